@@ -1,5 +1,6 @@
 """Checks of the arguments that the scene makers share."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 
 import numpy as np
@@ -39,3 +40,9 @@ def image_size(size: tuple[int, int]) -> tuple[int, int]:
 def seeded(seed: int, family: str) -> Rng:
     """A generator for one family of scenes, so that families share no draws."""
     return np.random.default_rng([whole_number("seed", seed, 0), *family.encode()])
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse a value that is not among the choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"unknown {name} {value!r}: choose from {', '.join(choices)}")

@@ -84,13 +84,13 @@ def random_look(rng: Rng, *, plain: bool = False) -> Look:
     )
 
 
-def photograph(capture: Capture, look: Look, rng: Rng) -> Array:
-    """The RGB uint8 image of a capture."""
+def photograph(capture: Capture, look: Look, rng: Rng, device: Rng) -> Array:
+    """The RGB uint8 image of a capture. `device` draws what stays the same from frame to frame."""
     light, highlights = _illuminate(capture, look)
     shape = capture.depth.shape
     x, y = capture.view.rays
     light *= 1 - look.vignette * (x * x + y * y) / (x.max() ** 2 + y.max() ** 2)
-    light *= 1 + look.unevenness * noise(rng, shape, shape[0] / 2)
+    light *= 1 + look.unevenness * noise(device, shape, shape[0] / 2)
     shade = np.maximum(light, 1e-3) ** look.contrast
     glare = 255 * (highlights + look.haze)
     channels = [

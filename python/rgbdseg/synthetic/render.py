@@ -21,10 +21,12 @@ def render(
     rng: Rng,
     *,
     keep_depth: Array | None = None,
+    specimen: int | None = None,
     number_hidden: bool = False,
 ) -> Scene:
     """Photograph, sense and label a capture.
 
+    Scenes with the same `specimen` seed share the flaws that a device keeps from frame to frame.
     With `number_hidden`, things out of sight take ids too, so that ids do not depend on the view.
     """
     things, view = capture.things, capture.view
@@ -42,8 +44,9 @@ def render(
             objects[int(ids[i])] = replace(facts, visible=float(pixels[i] / whole))
 
     # Colour comes first, so that it is the same for every sensor.
-    color = photograph(capture, look, rng)
-    depth = None if sensor is None else sense(capture, sensor, rng, keep_depth)
+    device = rng if specimen is None else np.random.default_rng(specimen)
+    color = photograph(capture, look, rng, device)
+    depth = None if sensor is None else sense(capture, sensor, rng, device, keep_depth)
     a, b, c, d = view.pose[2].tolist()
     return Scene(
         frame=Frame(color, depth, Camera(*view.intrinsics)),

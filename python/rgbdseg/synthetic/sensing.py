@@ -16,8 +16,11 @@ from rgbdseg.synthetic.view import View, vga_scale
 _JUMP = 0.018  # a step of this share of depth is an edge; smaller ones are blurred like creases
 
 
-def sense(capture: Capture, sensor: Sensor, rng: Rng, keep: Array | None = None) -> Array:
-    """Depth in float32 metres with NaN for holes. Only pixels in the mask `keep` get any."""
+def sense(capture: Capture, sensor: Sensor, rng: Rng, device: Rng, keep: Array | None = None) -> Array:
+    """Depth in float32 metres with NaN for holes. Only pixels in the mask `keep` get any.
+
+    `device` draws the flaws that stay the same from frame to frame: registration and borders.
+    """
     scale = vga_scale(capture.view.size)
     inverse = 1 / capture.depth
     seen = _returns_signal(capture, sensor, scale, rng)
@@ -32,8 +35,8 @@ def sense(capture: Capture, sensor: Sensor, rng: Rng, keep: Array | None = None)
         seen &= ~(edges & _patches(rng, seen.shape, 6 * scale, sensor.edge_holes))
     inverse = _round_creases(inverse, edges, sensor, scale, rng)
     inverse = _coarsen(inverse, sensor.coarseness * scale)
-    inverse = _displace(inverse * seen, edges, sensor, scale, rng)
-    seen = (inverse > 0) & _field_of_view(seen.shape, sensor, scale, rng)
+    inverse = _displace(inverse * seen, edges, sensor, scale, rng, device)
+    seen = (inverse > 0) & _field_of_view(seen.shape, sensor, scale, device)
     depth = _measure(inverse, sensor, scale, rng)
     if sensor.max_depth:
         seen &= depth < sensor.max_depth
@@ -119,7 +122,7 @@ def _coarsen(inverse: Array, factor: float) -> Array:
     return np.where(np.abs(smooth - blocky) < 0.25 * _JUMP * blocky, smooth, blocky)
 
 
-def _displace(inverse: Array, edges: Array, sensor: Sensor, scale: float, rng: Rng) -> Array:
+def _displace(inverse: Array, edges: Array, sensor: Sensor, scale: float, rng: Rng, device: Rng) -> Array:
     """Shift the whole image a little, and let edges and the rims of holes wander."""
     if not (sensor.edge_wander or sensor.misregistration):
         return inverse
@@ -129,7 +132,7 @@ def _displace(inverse: Array, edges: Array, sensor: Sensor, scale: float, rng: R
     wander = loose * np.float32(sensor.edge_wander * scale)
     maps = []
     for axis in (np.arange(width)[None, :], np.arange(height)[:, None]):
-        shift, zoom = rng.normal(0, sensor.misregistration * scale, 2)
+        shift, zoom = device.normal(0, sensor.misregistration * scale, 2)
         position = (axis + shift + zoom * (axis / axis.size - 0.5)).astype(np.float32)
         maps.append(position + wander * noise(rng, inverse.shape, 4 * scale))
     return cv2.remap(inverse, maps[0], maps[1], cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from math import isfinite
 from numbers import Real
 
+from rgbdseg.synthetic.arguments import one_of
 from rgbdseg.synthetic.chance import Rng, log_uniform, pick, sometimes
 
 
@@ -118,8 +119,7 @@ def resolve_sensor(sensor: str | Sensor) -> Sensor | None:
         return sensor
     if not isinstance(sensor, str):
         raise TypeError(f"sensor must be a name or a Sensor, not {type(sensor).__name__}")
-    if sensor not in _NAMED:
-        raise ValueError(f"unknown sensor {sensor!r}: choose from {', '.join(_NAMED)}")
+    one_of("sensor", sensor, _NAMED)
     return _NAMED[sensor]
 
 
