@@ -1,0 +1,6 @@
+file(GLOB benchmarks CONFIGURE_DEPENDS *.cpp)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE rgbdseg_core)
+endforeach()

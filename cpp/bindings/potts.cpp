@@ -1,0 +1,74 @@
+#include "potts/potts.hpp"
+
+#include <optional>
+#include <tuple>
+
+#include "bindings/bindings.hpp"
+
+namespace rgbdseg {
+namespace {
+
+using namespace potts;
+
+// source, weight, table, low, high
+using BlockArguments = std::tuple<int, float, std::optional<Array<float>>, float, float>;
+
+Features view_features(const std::vector<BlockArguments>& blocks, float max_slope, float smoothing) {
+  Features features{{}, max_slope, smoothing};
+  for (const auto& [source, weight, table, low, high] : blocks) {
+    require(source >= 0 && source <= static_cast<int>(Source::slope_norm) && low < high, "bad feature block");
+    features.blocks.push_back({static_cast<Source>(source), weight,
+                               table ? view<float>(*table, "table") : Image<const float>{}, low, high});
+  }
+  return features;
+}
+
+}  // namespace
+
+void bind_potts(py::module_& module) {
+  py::class_<Sampling>(module, "Sampling")
+      .def(py::init(
+          [](int states, float temperature, int sweeps, bool aligned_start, bool majority, uint64_t seed) {
+            require(states >= 1 && temperature > 0 && sweeps >= 1,
+                    "states, temperature and sweeps must be positive");
+            return Sampling{states, temperature, sweeps, aligned_start, majority, seed};
+          }));
+
+  module.def("potts_distances", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
+                                   const Array<uint8_t>& mask, const std::vector<BlockArguments>& blocks,
+                                   float max_slope, float smoothing) {
+    const Frame frame = view_frame(color, depth, camera);
+    const auto inside = view_mask(mask, frame);
+    const Features features = view_features(blocks, max_slope, smoothing);
+    Array<float> distances({inside.height, kDirections, inside.width});
+    const BondMap<float> map{distances.mutable_data(), inside.width, inside.height};
+    const float mean =
+        run_released(1, [&](Team& team) { return bond_distances(frame, inside, features, map, team); });
+    return std::pair(distances, mean);
+  });
+
+  module.def("potts_sample", [](const Array<float>& couplings, const Sampling& sampling, int threads) {
+    require(couplings.ndim() == 3 && couplings.shape(1) == kDirections && couplings.size() > 0 &&
+                couplings.size() <= kMostPixels * kDirections,
+            "couplings must have the shape (H, 4, W)");
+    const BondMap<const float> map{couplings.data(), static_cast<int>(couplings.shape(2)),
+                                   static_cast<int>(couplings.shape(0))};
+    Output<int32_t> segments(map.width, map.height), spins(map.width, map.height);
+    run_released(threads, [&](Team& team) { sample(map, sampling, segments.image, spins.image, team); });
+    return std::pair(segments.array, spins.array);
+  });
+
+  module.def("potts_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
+                                 const Array<uint8_t>& mask, const std::vector<BlockArguments>& blocks,
+                                 float max_slope, float smoothing, float scale, const Sampling& sampling,
+                                 int min_size, int threads) {
+    const Frame frame = view_frame(color, depth, camera);
+    const auto inside = view_mask(mask, frame);
+    const Settings settings{view_features(blocks, max_slope, smoothing), scale, sampling, min_size};
+    Output<int32_t> labels(inside.width, inside.height);
+    run_released(threads, [&](Team& team) { segment(frame, inside, settings, labels.image, team); });
+    return labels.array;
+  });
+}
+
+}  // namespace rgbdseg

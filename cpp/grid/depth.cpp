@@ -1,0 +1,44 @@
+#include "grid/depth.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include "grid/dispatch.hpp"
+
+namespace rgbdseg {
+
+using Limits = std::numeric_limits<float>;
+
+void to_metres(Image<const float> raw, double metres_per_unit, Image<float> metres) {
+  vectorized([=] {
+    const int size = raw.size();
+    RGBDSEG_SIMD
+    for (int i = 0; i < size; ++i) {
+      // In double, so that integer millimetres give the nearest float, as a file in metres would hold.
+      const float value = static_cast<float>(raw[i] * metres_per_unit);
+      metres[i] = (value >= Limits::min()) & (value <= Limits::max()) ? value : Limits::quiet_NaN();
+    }
+  });
+}
+
+float median_depth(Image<const float> depth) {
+  constexpr size_t kEnough = 200;
+  std::vector<float> sample;
+  for (int step = (depth.size() / 3000) | 1;; step = (step / 8) | 1) {
+    // A step that shares a factor with the width would visit only a few columns.
+    while (std::gcd(step, depth.width) > 1) --step;
+    sample.clear();
+    for (int i = 0; i < depth.size(); i += step) {
+      if (depth[i] > 0) sample.push_back(depth[i]);
+    }
+    if (sample.size() >= kEnough || step == 1) break;
+  }
+  if (sample.empty()) return Limits::quiet_NaN();
+  const auto middle = sample.begin() + sample.size() / 2;
+  std::nth_element(sample.begin(), middle, sample.end());
+  return *middle;
+}
+
+}  // namespace rgbdseg

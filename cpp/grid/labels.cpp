@@ -1,0 +1,28 @@
+#include "grid/labels.hpp"
+
+#include "grid/buffer.hpp"
+
+namespace rgbdseg {
+
+void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, Team& team) {
+  team.for_ranges(labels.size(), 1 << 15, [=](int begin, int end) {
+    RGBDSEG_SIMD
+    for (int i = begin; i < end; ++i) result[i] = table[labels[i]];
+  });
+}
+
+std::vector<int32_t> number_within_mask(Image<int32_t> labels, int count, Image<const uint8_t> mask) {
+  Buffer<int32_t> numbers(count, 0);
+  std::vector<int32_t> old_labels;
+  for (int i = 0, size = labels.size(); i < size; ++i) {
+    int32_t& number = numbers[labels[i]];
+    if (number == 0 && mask[i]) {
+      old_labels.push_back(labels[i]);
+      number = static_cast<int32_t>(old_labels.size());
+    }
+    labels[i] = mask[i] ? number : 0;
+  }
+  return old_labels;
+}
+
+}  // namespace rgbdseg

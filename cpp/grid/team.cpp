@@ -1,0 +1,100 @@
+#include "grid/team.hpp"
+
+#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+namespace rgbdseg {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+Team::Team(int threads, std::function<void()> on_poll)
+    : on_poll_(std::move(on_poll)), last_poll_(Clock::now()) {
+  workers_.reserve(std::max(threads, 1));
+  try {
+    for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    // Out of threads: a smaller team gives the same result.
+  }
+}
+
+Team::~Team() {
+  {
+    std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_all();
+  for (auto& worker : workers_) worker.join();
+}
+
+void Team::poll() {
+  if (failed_) throw std::runtime_error("cancelled");  // for_each reports the first cause instead
+  if (!on_poll_ || std::this_thread::get_id() != caller_ || Clock::now() - last_poll_ < milliseconds(50))
+    return;
+  on_poll_();
+  last_poll_ = Clock::now();
+}
+
+template <class F>
+void Team::attempt(const F& work) {
+  if (failed_) return;
+  try {
+    poll();
+    work();
+  } catch (...) {
+    if (!failed_.exchange(true)) error_ = std::current_exception();
+  }
+}
+
+void Team::for_each(int count, const std::function<void(int)>& task) {
+  if (count <= 1 || workers_.empty()) {
+    for (int i = 0; i < count; ++i) {
+      poll();
+      task(i);
+    }
+    return;
+  }
+  {
+    std::lock_guard lock(mutex_);
+    task_ = &task;
+    count_ = count;
+    unfinished_ = count;
+    unclaimed_ = count;
+  }
+  wake_.notify_all();
+  while (run_one_task()) {
+  }
+  while (unfinished_ > 0) {
+    attempt([] {});
+    std::this_thread::yield();
+  }
+  if (failed_.exchange(false)) std::rethrow_exception(error_);
+}
+
+bool Team::run_one_task() {
+  int left = unclaimed_;
+  do {
+    if (left == 0) return false;
+  } while (!unclaimed_.compare_exchange_weak(left, left - 1));
+  // The job cannot change while this claim is unfinished, so `task_` and `count_` are safe to read.
+  attempt([&] { (*task_)(count_ - left); });
+  --unfinished_;
+  return true;
+}
+
+void Team::serve() {
+  const auto has_news = [this] { return unclaimed_ > 0 || closing_; };
+  while (!closing_) {
+    while (run_one_task()) {
+    }
+    // Stages follow each other within microseconds, sooner than a sleeping thread wakes.
+    const auto give_up = Clock::now() + milliseconds(1);
+    while (!has_news() && Clock::now() < give_up) std::this_thread::yield();
+    if (has_news()) continue;
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, has_news);
+  }
+}
+
+}  // namespace rgbdseg

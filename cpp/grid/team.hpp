@@ -1,0 +1,66 @@
+// The threads of one call. They start with it and end with it, so concurrent calls share nothing
+// and a forked child inherits no half-alive pool.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "grid/dispatch.hpp"
+#include "grid/image.hpp"
+
+namespace rgbdseg {
+
+class Team {
+ public:
+  // `on_poll` runs now and then on the calling thread, and may throw to cancel the work.
+  explicit Team(int threads, std::function<void()> on_poll = {});
+  ~Team();
+
+  int size() const { return static_cast<int>(workers_.size()) + 1; }
+
+  // Runs task(0) ... task(count - 1) in any order, and rethrows the first exception.
+  void for_each(int count, const std::function<void(int)>& task);
+
+  // Runs a vectorised kernel(begin, end) over [0, count). The cuts depend on `grain` alone, never
+  // on the number of threads, which keeps results the same for any team.
+  template <class F>
+  void for_ranges(int count, int grain, const F& kernel) {
+    for_each(ceil_div(count, grain), [&](int part) {
+      const int begin = part * grain, end = std::min(count, begin + grain);
+      vectorized([&kernel, begin, end] { kernel(begin, end); });
+    });
+  }
+
+  // For long loops, in a task or outside one: throws once the work is cancelled.
+  void poll();
+
+ private:
+  // Polls and does the work, unless the job has failed. Keeps the first exception.
+  template <class F>
+  void attempt(const F& work);
+  bool run_one_task();
+  void serve();
+
+  const std::thread::id caller_ = std::this_thread::get_id();
+  std::function<void()> on_poll_;
+  std::chrono::steady_clock::time_point last_poll_;
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  const std::function<void(int)>* task_ = nullptr;
+  int count_ = 0;
+  std::atomic<int> unclaimed_{0};
+  std::atomic<int> unfinished_{0};
+  std::atomic<bool> closing_{false};
+  std::atomic<bool> failed_{false};
+  std::exception_ptr error_;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace rgbdseg

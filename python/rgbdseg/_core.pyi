@@ -1,0 +1,73 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+
+_Intrinsics = tuple[float, float, float, float]
+_Block = tuple[int, float, Floats | None, float, float]
+
+def instruction_set() -> str: ...
+def to_metres(raw: Floats, metres_per_unit: float, /) -> Floats: ...
+def median_depth(depth: Floats, /) -> float: ...
+
+class Sampling:
+    def __init__(
+        self, states: int, temperature: float, sweeps: int, aligned_start: bool, majority: bool, seed: int, /
+    ) -> None: ...
+
+def potts_distances(
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    blocks: Sequence[_Block],
+    max_slope: float,
+    smoothing: float,
+    /,
+) -> tuple[Floats, float]: ...
+def potts_sample(couplings: Floats, sampling: Sampling, threads: int, /) -> tuple[Labels, Labels]: ...
+def potts_segment(
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    blocks: Sequence[_Block],
+    max_slope: float,
+    smoothing: float,
+    scale: float,
+    sampling: Sampling,
+    min_size: int,
+    threads: int,
+    /,
+) -> Labels: ...
+
+def rasterize(
+    vertices: NDArray[np.floating[Any]],
+    triangles: NDArray[np.int32],
+    to_camera: NDArray[np.float64],
+    intrinsics: tuple[float, float, float, float],
+    width: int,
+    height: int,
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
+def sample_surface(
+    vertices: NDArray[np.floating[Any]],
+    triangles: NDArray[np.int32],
+    uv: NDArray[np.floating[Any]],
+    texture_of: NDArray[np.int32],
+    textures: Sequence[NDArray[np.uint8]],
+    to_camera: NDArray[np.float64],
+    intrinsics: tuple[float, float, float, float],
+    nearest: NDArray[np.int32],
+) -> tuple[NDArray[np.float32], NDArray[np.uint8]]: ...
+def lit_share(
+    depth: NDArray[np.float32],
+    normals: NDArray[np.float32],
+    intrinsics: tuple[float, float, float, float],
+    shadow_map: NDArray[np.float32],
+    source_intrinsics: tuple[float, float, float, float],
+    to_source: NDArray[np.float64],
+    softness: float,
+) -> NDArray[np.float32]: ...

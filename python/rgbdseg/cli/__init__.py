@@ -1,0 +1,59 @@
+"""The command line. A command is a module of this package with `add_arguments` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import cv2
+
+from rgbdseg import __version__
+
+COMMANDS = {
+    "demo": "segment a rendered scene; needs no files",
+    "segment": "segment a colour image with its depth map",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(
+        prog="rgbdseg", description="Find the objects or leaves in a colour image and a depth map."
+    )
+    parser.add_argument("--version", action="version", version=f"rgbdseg {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if words[:1] == [name]:  # the other commands' imports would only slow the start
+            module = import_module(f"rgbdseg.cli.{name}")
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    args = parser.parse_args(words or ["--help"])
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # its warnings repeat our errors
+    try:
+        return int(args.run(args) or 0)
+    except KeyboardInterrupt:
+        print("rgbdseg: interrupted", file=sys.stderr)
+        return 130
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        print(f"rgbdseg: error: {one_line(error)}", file=sys.stderr)
+        return 1
+
+
+def one_line(error: BaseException) -> str:
+    """The error's message, with Python's argument names spelled as options."""
+    text = str(error) or type(error).__name__
+    if isinstance(error, OSError) and error.filename is not None:
+        text = f"{error.filename}: {error.strerror}"
+    return " ".join(text.split()).replace("give depth_scale", "give --depth-scale (depth_scale)")

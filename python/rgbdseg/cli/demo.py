@@ -1,0 +1,37 @@
+"""Render a scene as a Kinect would see it, segment it, and write the result.
+
+The input is saved too, in the folder "scene", as an example of what `rgbdseg segment` reads.
+"""
+
+import argparse
+import time
+
+from rgbdseg import metrics, synthetic
+from rgbdseg.cli import options
+from rgbdseg.cli.report import describe_frame, describe_result
+from rgbdseg.io.frames import write_frame
+from rgbdseg.pipeline import segment
+
+_SCENES = {"table": synthetic.table, "plant": synthetic.plant}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scene", choices=_SCENES, help="default: plant for the methods made for leaves, else table"
+    )
+    options.add_output(parser)
+    options.add_method(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    method = options.chosen_method(args)
+    scene = _SCENES[args.scene or ("plant" if args.method in ("leaves", "potts") else "table")](args.seed)
+    print(describe_frame(scene.frame))
+    start = time.perf_counter()
+    result = segment(scene.frame, method=method, seed=args.seed, threads=args.threads)
+    print(describe_result(result, time.perf_counter() - start))
+    consensus = metrics.consensus(result.labels, scene.truth)
+    print(f"score: consensus {100 * consensus:.1f} against the scene's true labels")
+    write_frame(args.output / "scene", "demo", scene.frame, scene.truth)
+    result.save(args.output)
+    print(f"wrote: {args.output}; open {args.output / 'overlay.png'}")

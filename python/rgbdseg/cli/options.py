@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+
+from rgbdseg.methods import DEFAULT_METHOD, METHODS, build_method
+from rgbdseg.methods.base import Method
+
+
+def add_output(parser: argparse.ArgumentParser, what: str = "folder for the results") -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("out"), metavar="DIR", help=f"{what} (default: out)"
+    )
+
+
+def add_method(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("method")
+    group.add_argument("--method", choices=METHODS, help=f"default: {DEFAULT_METHOD}")
+    group.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        type=_setting,
+        metavar="NAME=VALUE",
+        help="change one of the method's settings; may be repeated",
+    )
+    group.add_argument("--seed", type=int, default=0, help="for whatever is random (default: 0)")
+    group.add_argument("--threads", type=int, metavar="N", help="default: the available cores")
+
+
+def chosen_method(args: argparse.Namespace) -> Method:
+    return build_method(args.method or DEFAULT_METHOD, dict(args.set))
+
+
+def _setting(text: str) -> tuple[str, object]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, not {text!r}")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value

@@ -1,0 +1,38 @@
+"""What the commands say about a frame and its result."""
+
+import numpy as np
+
+from rgbdseg.frame import Frame
+from rgbdseg.segmentation import Segmentation
+
+_UNIT_NAMES = {1.0: "metres", 0.01: "centimetres", 0.001: "millimetres"}
+
+
+def describe_frame(frame: Frame) -> str:
+    height, width = frame.shape
+    camera = frame.camera
+    lens = (
+        f"focal length {camera.fx:g} px"
+        if camera
+        else "no camera given, so a typical field of view is assumed"
+    )
+    return f"frame: {width}x{height}, {lens}\ndepth: {_describe_depth(frame)}"
+
+
+def describe_result(result: Segmentation, seconds: float) -> str:
+    segments, objects = result.is_object.size - 1, result.is_object.sum()
+    return f"found: {objects} objects among {segments} segments, in {seconds * 1000:.0f} ms"
+
+
+def _describe_depth(frame: Frame) -> str:
+    if frame.depth is None or frame.depth_scale is None:
+        return "none, so only colour is used"
+    unit = f"unit {frame.depth_scale:g} m"
+    if frame.depth_scale in _UNIT_NAMES:
+        unit += f" ({_UNIT_NAMES[frame.depth_scale]})"
+    valid = frame.depth[~np.isnan(frame.depth)]
+    if not valid.size:
+        return f"{unit}, 0% valid, so only colour is used"
+    return (
+        f"{unit}, range {valid.min():.2f} to {valid.max():.2f} m, {valid.size / frame.depth.size:.1%} valid"
+    )

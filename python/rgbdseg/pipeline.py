@@ -1,0 +1,105 @@
+"""From a frame to a segmentation: the steps that all methods share."""
+
+from __future__ import annotations
+
+import os
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rgbdseg.arrays import Floats, Mask
+from rgbdseg.background import find_objects
+from rgbdseg.camera import Camera
+from rgbdseg.checks import check_integer
+from rgbdseg.frame import Frame
+from rgbdseg.methods import DEFAULT_METHOD, resolve_method
+from rgbdseg.methods.base import Job, Method
+from rgbdseg.segmentation import Segmentation
+
+_PIXELS_PER_THREAD = 60_000  # with fewer, starting a thread costs more than it saves
+_MOST_DEFAULT_THREADS = 8
+
+
+def segment(
+    color: Frame | ArrayLike,
+    depth: ArrayLike | None = None,
+    camera: Camera | None = None,
+    *,
+    method: str | Method = DEFAULT_METHOD,
+    mask: ArrayLike | None = None,
+    depth_range: tuple[float, float] | None = None,
+    depth_scale: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Segmentation:
+    """Split a frame into segments, and tell the objects among them from the background.
+
+    Args:
+        color: a `Frame`; or an (H, W, 3) RGB image, with `depth`, `camera` and `depth_scale` as for `Frame`.
+        method: a method's name, or its settings, such as `Potts(features="stacked")`.
+        mask: (H, W), non-zero where to segment. Other pixels get label 0 and affect nothing.
+        depth_range: (near, far) in metres. Pixels with a depth outside it are masked out.
+        seed: for methods that draw random numbers. Labels never depend on `threads`.
+        threads: by default the available cores, up to 8.
+
+    >>> from rgbdseg import synthetic
+    >>> segment(synthetic.plant(0).frame, method="potts").labels.shape
+    (480, 640)
+    """
+    if not isinstance(color, Frame):
+        frame = Frame(color, depth, camera, depth_scale=depth_scale)
+    elif depth is None and camera is None and depth_scale is None:
+        frame = color
+    else:
+        raise TypeError("a Frame brings its own depth, camera and unit: give those to Frame or read_frame")
+    settings = resolve_method(method)
+    job = prepare(frame, mask=mask, depth_range=depth_range, seed=seed, threads=threads)
+    partition = settings.run(job)
+    return Segmentation(frame, partition.labels, find_objects(job, partition))
+
+
+def prepare(
+    frame: Frame,
+    *,
+    mask: ArrayLike | None = None,
+    depth_range: tuple[float, float] | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Job:
+    """Fill in what the frame lacks, and blank what is masked out."""
+    height, width = frame.shape
+    if threads is None:
+        threads = min(available_cores(), _MOST_DEFAULT_THREADS, height * width // _PIXELS_PER_THREAD + 1)
+    threads, seed = check_integer("threads", threads, 1, 1024), check_integer("seed", seed, 0, 2**64 - 1)
+    color = frame.color
+    depth = np.full(frame.shape, np.nan, np.float32) if frame.depth is None else frame.depth
+    inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
+    if depth_range is not None:
+        inside &= ~_outside_range(depth, depth_range)
+    if mask is not None or depth_range is not None:
+        color, depth = color * inside[..., None], np.where(inside, depth, np.float32(np.nan))
+    camera = frame.camera or Camera.typical(width, height)
+    return Job(color, depth, camera.intrinsics, inside, seed, threads)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
+    values = np.asarray(mask)
+    if values.dtype.kind not in "buif":
+        raise TypeError(f"mask must be an array of booleans or numbers, not of {values.dtype}")
+    if values.shape != shape:
+        raise ValueError(f"mask must have the frame's shape {shape}, not {values.shape}")
+    return np.ascontiguousarray(values != 0)
+
+
+def _outside_range(depth: Floats, depth_range: tuple[float, float]) -> Mask:
+    try:
+        near, far = map(float, depth_range)
+    except (TypeError, ValueError):
+        raise TypeError(f"depth_range must be (near, far) in metres, not {depth_range!r}") from None
+    if not 0 <= near < far:
+        raise ValueError(f"depth_range must be (near, far) in metres with 0 <= near < far, not {depth_range}")
+    return (depth < near) | (depth > far)

@@ -1,0 +1,86 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import rgbdseg
+from rgbdseg import synthetic
+from rgbdseg.methods import METHODS
+
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+@pytest.fixture(scope="module")
+def scene():
+    return synthetic.table(3)
+
+
+@every_method
+def test_labels_cover_the_frame_and_objects_reuse_their_ids(scene, method):
+    result = rgbdseg.segment(scene.frame, method=method)
+    assert result.labels.dtype == result.objects.dtype == np.int32
+    assert np.array_equal(np.unique(result.labels), np.arange(1, result.labels.max() + 1))
+    assert ((result.objects == 0) | (result.objects == result.labels)).all()
+
+
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"leaves"}))
+def test_objects_leave_out_the_background(scene, method):
+    found = rgbdseg.segment(scene.frame, method=method).objects > 0
+    assert found[scene.truth > 0].mean() > 0.7
+    assert found[scene.truth == 0].mean() < 0.1
+
+
+@every_method
+def test_labels_do_not_depend_on_the_thread_count(scene, method):
+    one, *others = (rgbdseg.segment(scene.frame, method=method, threads=n).labels for n in (1, 2, 5))
+    assert all(np.array_equal(one, other) for other in others)
+
+
+def test_labels_do_not_depend_on_the_instruction_set(scene, tmp_path):
+    np.savez(tmp_path / "frame.npz", scene.frame.color, scene.frame.depth)
+    script = (
+        "import sys, zlib, numpy, rgbdseg; frame = rgbdseg.Frame(*numpy.load(sys.argv[1]).values());"
+        "print([zlib.crc32(rgbdseg.segment(frame, method=m).labels) for m in rgbdseg.methods.METHODS])"
+    )
+    words = [sys.executable, "-c", script, tmp_path / "frame.npz"]
+    outputs = {
+        subprocess.check_output(words, env={**os.environ, "RGBDSEG_ISA": isa})
+        for isa in ("baseline", "avx2", "")
+    }
+    assert len(outputs) == 1
+
+
+@every_method
+def test_masked_pixels_are_zero_and_affect_nothing(scene, method):
+    frame, mask = scene.frame, np.zeros(scene.truth.shape, bool)
+    mask[50:400, 100:500] = True
+    labels = rgbdseg.segment(frame, method=method, mask=mask).labels
+    assert np.array_equal(labels > 0, mask)
+    other = np.where(mask[..., None], frame.color, 99), np.where(mask, frame.depth, 7)
+    assert np.array_equal(rgbdseg.segment(*other, frame.camera, method=method, mask=mask).labels, labels)
+
+
+def test_depth_range_masks_known_depths_only(scene):
+    far = float(np.nanmedian(scene.frame.depth))
+    labels = rgbdseg.segment(scene.frame, depth_range=(0, far)).labels
+    assert np.array_equal(labels == 0, scene.frame.depth > far)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "magic"}, "'potts'"),
+        ({"method": rgbdseg.Potts}, "settings object"),
+        ({"mask": np.ones((2, 2))}, "shape"),
+        ({"depth_range": (2, 1)}, "near < far"),
+        ({"depth_range": 2}, "near, far"),
+        ({"threads": 0}, "threads"),
+        ({"seed": -1}, "seed"),
+        ({"depth_scale": 0.001}, "its own"),
+    ],
+)
+def test_bad_arguments_are_named(scene, options, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        rgbdseg.segment(scene.frame, **options)
