@@ -25,16 +25,8 @@ int rank_of(float distance) { return bit_cast<int32_t>(std::abs(distance)) >> 17
 Buffer<uint8_t> find_large(Image<const int32_t> segments, int count, Image<const float> depth, int min_size) {
   const bool any_depth = median_depth(depth) > 0;
   Buffer<int64_t> weights(count, 0);
-  for (int y = 0; y < segments.height; ++y) {
-    const int32_t *row = segments.row(y), *above = segments.row(std::max(y - 1, 0)),
-                  *below = segments.row(std::min(y + 1, segments.height - 1));
-    for (int x = 0; x < segments.width; ++x) {
-      const int s = row[x];
-      const bool inner = (above[x] == s) & (below[x] == s) & (row[std::max(x - 1, 0)] == s) &
-                         (row[std::min(x + 1, segments.width - 1)] == s);
-      weights[s] += inner & ((depth(x, y) > 0) | !any_depth) ? kSolidWeight : 1;
-    }
-  }
+  for (int i = 0; i < segments.size(); ++i)
+    weights[segments[i]] += (depth[i] > 0) | !any_depth ? kSolidWeight : 1;
   const int64_t enough = int64_t{min_size} * kSolidWeight;
   Buffer<uint8_t> large(count);
   for (int s = 0; s < count; ++s) large[s] = weights[s] >= enough;

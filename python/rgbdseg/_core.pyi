@@ -43,7 +43,6 @@ def potts_segment(
     threads: int,
     /,
 ) -> Labels: ...
-
 def rasterize(
     vertices: NDArray[np.floating[Any]],
     triangles: NDArray[np.int32],

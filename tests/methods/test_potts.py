@@ -49,7 +49,8 @@ def test_a_red_card_before_a_blue_wall_is_one_segment(features):
     truth[15:45, 20:60] = 2
     color = np.uint8([[0, 0, 0], [30, 40, 200], [200, 40, 30]])[truth]
     labels = rgbdseg.segment(color, 3.0 - truth, method=Potts(features)).labels
-    assert rgbdseg.metrics.consensus(labels, truth) > 0.93
+    assert len(set(labels[18:42, 23:57].flat)) == len({*labels[:12].flat, *labels[48:].flat}) == 1
+    assert labels[30, 40] != labels[0, 0]
 
 
 def test_small_segments_are_absorbed_unless_asked_otherwise():

@@ -5,6 +5,7 @@ The input is saved too, in the folder "scene", as an example of what `rgbdseg se
 
 import argparse
 import time
+from collections.abc import Callable
 
 from rgbdseg import metrics, synthetic
 from rgbdseg.cli import options
@@ -12,7 +13,7 @@ from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.frames import write_frame
 from rgbdseg.pipeline import segment
 
-_SCENES = {"table": synthetic.table, "plant": synthetic.plant}
+_SCENES: dict[str, Callable[[int], synthetic.Scene]] = {"table": synthetic.table, "plant": synthetic.plant}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

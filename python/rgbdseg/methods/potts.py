@@ -43,8 +43,8 @@ class Potts(Method):
     """
 
     features: FeatureName = "channels"
-    depth_weight: float = 0.25
-    scale: float = 1.0
+    depth_weight: float = 0.15
+    scale: float = 1.05
     color_coding: Literal["hue", "rgb"] = "hue"
     color_channels: int = 6
     gradient_channels: int = 7

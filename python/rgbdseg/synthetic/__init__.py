@@ -5,4 +5,13 @@ from rgbdseg.synthetic.scene import ObjectFacts, Scene
 from rgbdseg.synthetic.sensor import Sensor
 from rgbdseg.synthetic.table_scenes import table, table_sequence, varied_table
 
-__all__ = ["ObjectFacts", "Scene", "Sensor", "plant", "table", "table_sequence", "varied_plant", "varied_table"]
+__all__ = [
+    "ObjectFacts",
+    "Scene",
+    "Sensor",
+    "plant",
+    "table",
+    "table_sequence",
+    "varied_plant",
+    "varied_table",
+]

@@ -133,12 +133,12 @@ class _Heap:
 
     @staticmethod
     def _cell(at: Array) -> Array:
-        return np.rint(at / _CELL).astype(int) + _HALF_MAP
+        return np.asarray(np.rint(at / _CELL) + _HALF_MAP, int)
 
     def _clearance(self, footprint: _Footprint, places: Array, every: int = 1) -> Array:
         """(places, cells): how far the mesh must rise to clear each cell."""
         stride = (1, 2 * _HALF_MAP)
-        index = (self._cell(places) @ stride)[:, None] + footprint.cells[::every] @ stride
+        index: Array = (self._cell(places) @ stride)[:, None] + footprint.cells[::every] @ stride
         clearance: Array = self._heights.take(index) - footprint.under[::every]
         return clearance
 

@@ -48,7 +48,9 @@ def tote(rng: Rng, half: Array) -> Thing:
     meshes = [box((*2 * half, 0.004), (0, 0, -0.004))]
     for side, level in product(range(4), range(3)):
         ends = corners[[side - 1, side]]
-        meshes.append(sheet([[(*end * (half + out), z) for end in ends] for out, z in rings[level : level + 2]]))
+        meshes.append(
+            sheet([[(*end * (half + out), z) for end in ends] for out, z in rings[level : level + 2]])
+        )
     return _piece(rng, meshes, _container_paint(rng))
 
 
@@ -82,7 +84,7 @@ def _clutter(rng: Rng, count: int, half: Array, height: float) -> list[Thing]:
 
 
 def furniture(rng: Rng, *, small: bool) -> list[Thing]:
-    """One piece standing on the origin, with whatever is on it. `small` allows things that look like objects."""
+    """One piece standing on the origin, with whatever is on it. `small` allows object-like things."""
     kind = pick(rng, {"chair": 3, "cabinet": 3, "desk": 2, "carton": 2 * small, "litter": 2 * small})
     half = rng.uniform((0.25, 0.2), (0.6, 0.35))
     if kind == "chair":
@@ -96,7 +98,9 @@ def furniture(rng: Rng, *, small: bool) -> list[Thing]:
     if kind == "desk":
         piece = desk(rng, half, height, materials.furnishing(rng)).moved((0, 0, height))
     else:
-        fronts = [box((1.9 * half[0], 0.02, 0.3 * height), (0, -half[1], z * height)) for z in (0.03, 0.35, 0.67)]
+        fronts = [
+            box((1.9 * half[0], 0.02, 0.3 * height), (0, -half[1], z * height)) for z in (0.03, 0.35, 0.67)
+        ]
         piece = _piece(rng, [box((*2 * half, height)), *fronts], materials.furnishing(rng))
     return [piece, *_clutter(rng, int(rng.integers(0, 3)), half, height)]
 

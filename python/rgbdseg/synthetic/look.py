@@ -151,7 +151,7 @@ def _enclosure(capture: Capture) -> Array:
         behind = inverse[margin - dy :, margin - dx :][:height, :width]
         slope = np.maximum((ahead + behind) * depth - 2, 0) * (capture.view.intrinsics[0] / (2 * radius))
         total += slope / (1 + 0.12 * slope * slope)  # something far in front shades little
-    return np.minimum(cv2.resize(cv2.blur(total, (3, 3)), capture.view.size) * (1.3 / len(radii)), 1)
+    return (cv2.resize(cv2.blur(total, (3, 3)), capture.view.size) * (1.3 / len(radii))).clip(max=1)
 
 
 def _develop(image: Array, look: Look, rng: Rng) -> Array:

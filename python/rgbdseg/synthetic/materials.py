@@ -14,7 +14,7 @@ _SIDE = 192
 def hsv(hue: float, saturation: float, value: float) -> Array:
     """RGB from 0 to 255; the hue is in degrees."""
     rgb = colorsys.hsv_to_rgb(hue / 360 % 1, min(max(saturation, 0), 1), min(max(value, 0), 1))
-    return 255 * np.array(rgb)
+    return np.array([255 * part for part in rgb])
 
 
 def any_color(rng: Rng) -> Array:

@@ -150,7 +150,7 @@ def _field_of_view(shape: tuple[int, ...], sensor: Sensor, scale: float, rng: Rn
         line[: int(start * scale)] = False
         line[max(0, length - int(end * scale)) :] = False
         lines.append(line)
-    return np.logical_and.outer(*lines)  # type: ignore[no-any-return]
+    return np.logical_and.outer(*lines)
 
 
 def _measure(inverse: Array, sensor: Sensor, scale: float, rng: Rng) -> Array:

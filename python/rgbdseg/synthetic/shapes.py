@@ -54,7 +54,16 @@ def _can(rng: Rng, colors: Array) -> Thing:
     lip, recess = sometimes(rng, 0.4, 0.001, 0.003), rng.uniform(0.0005, 0.006)
     outer, inner, top = radius + lip, radius - 0.003, height + 0.001
     skirt = height - (rng.uniform(0.008, 0.02) if lip else 0.002)
-    lid = lathe([(radius - 1e-4, skirt), (outer, skirt), (outer, top), (inner, top), (inner, top - recess), (0, top - recess)])
+    lid = lathe(
+        [
+            (radius - 1e-4, skirt),
+            (outer, skirt),
+            (outer, top),
+            (inner, top),
+            (inner, top - recess),
+            (0, top - recess),
+        ]
+    )
     lid = Mesh(lid.vertices, lid.vertices[:, :2] / (2.1 * outer) + 0.5, lid.triangles)
     lid_colors = colors if rng.random() < 0.5 else np.roll(colors, rng.integers(1, 5), axis=0)
     parts = [
@@ -74,7 +83,9 @@ def _bottle(rng: Rng, colors: Array) -> Thing:
     taper = np.column_stack([radii, shoulder + t * (0.9 * height - shoulder)])
     squareness = rng.choice([2, 2, 3, 5])
     body = lathe([(0, 0), (radius, 0), *taper], squareness=squareness)
-    label = lathe([(radius + 5e-4, shoulder * at) for at in (rng.uniform(0, 0.4), 0.95)], squareness=squareness)
+    label = lathe(
+        [(radius + 5e-4, shoulder * at) for at in (rng.uniform(0, 0.4), 0.95)], squareness=squareness
+    )
     flatten = np.diag([1 - sometimes(rng, 0.4, 0.2, 0.45), 1, 1])
     label_colors = np.roll(colors, rng.choice([0, 2, 4]), axis=0)
     cap = cylinder(neck * 1.1, 0.11 * height, 14).moved((0, 0, 0.89 * height))
@@ -166,7 +177,9 @@ def _bag(rng: Rng, colors: Array) -> Thing:
     bulge = thickness * (1 - x**2) ** 0.8 * np.sqrt(1 - y**4)
     outline = length * x, width * y * (0.9 + 0.1 * x**2 + 0.03 * noise(rng, x.shape, 5))
     texture = _finish(rng, colors, 0.8)
-    parts = [(sheet(np.dstack([*outline, side * bulge + thickness * crumple])), texture) for side in (1.2, -0.6)]
+    parts = [
+        (sheet(np.dstack([*outline, side * bulge + thickness * crumple])), texture) for side in (1.2, -0.6)
+    ]
     return _object(rng, "bag", parts, 0.7).moved(turn=_ON_SIDE if rng.random() < 0.15 else None)
 
 

@@ -70,7 +70,9 @@ def setting(rng: Rng, support: str, spread: Array, cameras: Array, *, tidy: bool
     return Setting(things, bounds)
 
 
-def _stand(rng: Rng, taken: list[tuple[Array, Array]], near: Array, far: Array, *, small: bool) -> list[Thing]:
+def _stand(
+    rng: Rng, taken: list[tuple[Array, Array]], near: Array, far: Array, *, small: bool
+) -> list[Thing]:
     """A piece of furniture in a free place, which is added to `taken`; nothing if there is none."""
 
     def is_free(low: Array, high: Array) -> bool:
@@ -78,7 +80,8 @@ def _stand(rng: Rng, taken: list[tuple[Array, Array]], near: Array, far: Array, 
         return bool(inside) and not any((low < end).all() and (high > start).all() for start, end in taken)
 
     start, end = taken[0]
-    places = [at for at in rng.uniform(start - (1, 0.3), end + (1, 1.5), (6, 2)) if is_free(at - 0.3, at + 0.3)]
+    offers = rng.uniform(start - (1, 0.3), np.add(end, (1, 1.5)), (6, 2))
+    places = [at for at in offers if is_free(at - 0.3, at + 0.3)]
     if not places:
         return []
     turn = rotation("z", rng.integers(-1, 2) * np.pi / 2)

@@ -76,7 +76,8 @@ def table_sequence(
     step = np.radians(arguments.number("speed", speed, 0, 30, "degrees a frame")) / _SWING
     things, views = _typical(rng, size, objects, arrangement, support, step * np.arange(frames))
     return (
-        render(Capture(things, view), Look(), settings, rng, specimen=seed, number_hidden=True) for view in views
+        render(Capture(things, view), Look(), settings, rng, specimen=seed, number_hidden=True)
+        for view in views
     )
 
 
@@ -108,8 +109,8 @@ def _typical(
 
 def _spread(count: int, looseness: float, support: str) -> Array:
     """Half the extent, along x and y, of the area that `count` objects take up."""
-    spread = looseness * (0.06 + 0.075 * np.sqrt(count)) * np.array([1.15, 0.85])
-    return np.minimum(spread, (1.1, 0.14 if support == "shelf" else 1.1))
+    spread: Array = looseness * (0.06 + 0.075 * np.sqrt(count)) * np.array([1.15, 0.85])
+    return spread.clip(max=(1.1, 0.14 if support == "shelf" else 1.1))
 
 
 def varied_table(seed: int) -> Scene:
@@ -150,5 +151,7 @@ def _table_region(capture: Capture, count: int, far_edge: float) -> Array:
     view = capture.view
     x, y = view.rays
     along, height = ((a * x + (b * y + c)) * capture.depth + d for a, b, c, d in view.pose[1:3].tolist())
-    region: Array = (capture.owner < count) | ((capture.owner == count) & (height > -0.01) & (along < far_edge))
+    region: Array = (capture.owner < count) | (
+        (capture.owner == count) & (height > -0.01) & (along < far_edge)
+    )
     return region
