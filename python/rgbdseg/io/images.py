@@ -1,5 +1,6 @@
 """Image files to arrays and back."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,10 @@ from rgbdseg.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg.io.atomic import PathLike
 
 MOST_PNG_IDS = 65535
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".pnm", ".pfm")
+_PNG_START = b"\x89PNG\r\n\x1a\n"
+_PNG_HEADER_SIZE = 26  # ends with width, height, bit depth and colour type
+_PNG_PALETTE = b"\x03"
 
 
 def read_image(path: PathLike) -> NDArray[Any]:
@@ -20,6 +25,47 @@ def read_image(path: PathLike) -> NDArray[Any]:
     if image is None:
         raise ValueError(f"{path} is not an image, or is truncated")
     return image[..., 2::-1] if image.ndim == 3 else image
+
+
+def image_shape(path: PathLike) -> tuple[int, int]:
+    """(height, width); a PNG is not decoded for it."""
+    header = _png_header(path)
+    if header:
+        return int.from_bytes(header[20:24], "big"), int.from_bytes(header[16:20], "big")
+    height, width = read_image(path).shape[:2]
+    return height, width
+
+
+def read_ids(path: PathLike) -> NDArray[np.integer]:
+    """An (H, W) image of ids, in the file's own integer type. A palette PNG gives its indices."""
+    if Path(path).suffix.lower() in (".jpg", ".jpeg"):
+        raise ValueError(f"{path} is a JPEG, whose compression changes ids: save labels as PNG")
+    ids = _palette_indices(path) if _png_header(path).endswith(_PNG_PALETTE) else read_image(path)
+    if ids.ndim == 3:
+        if (ids != ids[..., :1]).any():
+            raise ValueError(f"{path} holds colours, not ids: save labels as a grey or palette PNG")
+        ids = ids[..., 0]
+    if ids.dtype.kind not in "ui" or ids.min() < 0 or ids.max() > np.iinfo(np.int32).max:
+        raise ValueError(f"{path} must hold integer ids from 0 to 2**31 - 1: save labels as a 16-bit PNG")
+    return ids
+
+
+def _png_header(path: PathLike) -> bytes:
+    """Empty if the file is not a PNG."""
+    with Path(path).open("rb") as file:
+        header = file.read(_PNG_HEADER_SIZE)
+    return header if header.startswith(_PNG_START) and len(header) == _PNG_HEADER_SIZE else b""
+
+
+def _palette_indices(path: PathLike) -> Bytes:
+    # OpenCV would replace the indices by their colours.
+    from PIL import Image
+
+    data = BytesIO(Path(path).read_bytes())
+    try:
+        return np.array(Image.open(data))
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        raise ValueError(f"{path} is not an image, or is truncated") from None
 
 
 def read_mask(path: PathLike) -> Mask:
