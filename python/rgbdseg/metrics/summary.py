@@ -1,0 +1,41 @@
+"""Every score of a frame at once, and their means over a set."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from numpy.typing import ArrayLike
+
+from rgbdseg.metrics.objects import grouping_f, object_scores
+from rgbdseg.metrics.regions import consensus
+
+
+def score_frame(
+    labels: ArrayLike, objects: ArrayLike, truth: ArrayLike, void: int | ArrayLike | None = None
+) -> dict[str, float]:
+    """Score a segmentation's (H, W) `labels` and `objects` against `truth`, in which 0 is background.
+
+    `objects` gives overlap_precision, overlap_recall, overlap_f, the same three for boundary, and
+    found_75. `labels` gives grouping_f and consensus. `void`, a truth value or a boolean mask, marks
+    unscored pixels.
+
+    >>> scores = score_frame([[1, 1, 2, 2]], [[1, 1, 2, 2]], [[7, 7, 0, 0]])
+    >>> scores["overlap_precision"], scores["grouping_f"]
+    (0.5, 1.0)
+    """
+    return {
+        **object_scores(objects, truth, void=void),
+        "grouping_f": grouping_f(labels, truth, void=void),
+        "consensus": consensus(labels, truth, void=void),
+    }
+
+
+def mean_scores(frames: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """The mean of each score over the frames in which it is not NaN.
+
+    >>> mean_scores([{"consensus": 0.5}, {"consensus": float("nan")}])
+    {'consensus': 0.5}
+    """
+    if not frames:
+        raise ValueError("there are no scores to average: give those of at least one frame")
+    known = {name: [frame[name] for frame in frames if not math.isnan(frame[name])] for name in frames[0]}
+    return {name: sum(values) / len(values) if values else math.nan for name, values in known.items()}
