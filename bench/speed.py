@@ -1,20 +1,34 @@
 """Time our methods beside their peers on the frames of a set: arrays in, labels out."""
 
-import argparse
 import time
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 
-import cv2
 import numpy as np
 
 import rgbdseg
+from common import chosen_frames, limit_threads, make_parser
+from peers import PEERS
+from peers.graph import Graph
+from peers.lccp import Lccp
+from rgbdseg.methods import METHODS
+
+Work = Callable[[rgbdseg.Frame], object]
+
+# The peers are timed without their background rules, which are this project's code.
+REFERENCES: dict[str, Work] = {"lccp-fast": Lccp(), "opencv-color": Graph()}
+TUNED: dict[str, Work] = {name: peer.segmenter for name, peer in PEERS.items()}
 
 
-def median_ms(
-    works: dict[str, Callable[[rgbdseg.Frame], object]], frames: list[rgbdseg.Frame]
-) -> dict[str, float]:
+def run_ours(method: str, threads: int, frame: rgbdseg.Frame) -> object:
+    """From plain arrays, so that checking the input and making `objects` are timed too."""
+    return rgbdseg.segment(frame.color, frame.depth, frame.camera, method=method, threads=threads).objects
+
+
+def median_ms(works: dict[str, Work], frames: list[rgbdseg.Frame]) -> dict[str, float]:
     """The rivals take turns on each frame, so that a busy moment slows them alike."""
+    for work in works.values():
+        work(frames[0])  # loads libraries and models
     times: dict[str, list[float]] = {name: [] for name in works}
     for frame in frames:
         for name, work in works.items():
@@ -25,26 +39,19 @@ def median_ms(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", type=Path, help="a folder of color/, depth/ and camera.json")
-    parser.add_argument("--threads", type=int, default=2)
+    parser = make_parser(__doc__)
+    names = [*REFERENCES, *TUNED, *METHODS]
+    parser.add_argument("--methods", nargs="+", choices=names, default=names)
     args = parser.parse_args()
-    frames = [
-        rgbdseg.read_frame(path, args.set / "depth" / path.name, args.set / "camera.json")
-        for path in sorted((args.set / "color").iterdir())
-    ]
-    graph = cv2.ximgproc.segmentation.createGraphSegmentation(0.5, 500, 20)
-    times = median_ms(
-        {
-            "OpenCV graph": lambda frame: graph.processImage(frame.color),
-            "potts": lambda f: rgbdseg.segment(
-                f.color, f.depth, f.camera, method="potts", threads=args.threads
-            ),
-        },
-        frames,
-    )
+    limit_threads(args.threads)
+    frames = [files.read() for files in chosen_frames(args, labelled=False)]
+    works = REFERENCES | TUNED | {name: partial(run_ours, name, args.threads) for name in METHODS}
+    times = median_ms({name: works[name] for name in args.methods}, frames)
+    references = [name for name in REFERENCES if name in times]
+    print(f"median of {len(frames)} frames, --threads {args.threads}; ratios are speeds, so higher is faster")
+    print(f"{'':14}{'ms':>8}" + "".join(f"{'vs ' + name:>17}" for name in references))
     for name, ms in times.items():
-        print(f"{name:14} {ms:7.1f} ms  {times['OpenCV graph'] / ms:5.1f}x OpenCV's speed")
+        print(f"{name:14}{ms:8.1f}" + "".join(f"{times[other] / ms:16.2f}x" for other in references))
 
 
 if __name__ == "__main__":
