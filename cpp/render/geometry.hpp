@@ -6,20 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "geometry/vector.hpp"
+
 namespace rgbdseg::render {
 
-struct Vec3 {
-  double x = 0, y = 0, z = 0;
-};
+using Vec3 = Double3;
 
-inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-inline Vec3 operator*(Vec3 a, double s) { return {a.x * s, a.y * s, a.z * s}; }
-inline double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-inline Vec3 cross(Vec3 a, Vec3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-inline Vec3 unit(Vec3 a) { return a * (1 / std::sqrt(dot(a, a) + 1e-60)); }
 inline Vec3 load(const float* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
 
 // A rigid motion: the top three rows of a 4x4 matrix, row by row.

@@ -43,6 +43,24 @@ def potts_segment(
     threads: int,
     /,
 ) -> Labels: ...
+
+class MergeModel:
+    def __init__(self, cell: int, networks: Sequence[Sequence[tuple[Floats, Floats]]], /) -> None: ...
+
+def merge_segment(
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    model: MergeModel,
+    granularity: float,
+    working_pixels: int,
+    threads: int,
+    /,
+) -> tuple[Labels, Floats, Floats, list[float] | None]: ...
+def merge_trace(
+    color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, model: MergeModel, /
+) -> tuple[int, Labels, list[tuple[int, Labels, Labels, Floats, Floats]]]: ...
 def rasterize(
     vertices: NDArray[np.floating[Any]],
     triangles: NDArray[np.int32],

@@ -2,25 +2,28 @@
 
 import numpy as np
 
-from rgbdseg.arrays import Mask
-from rgbdseg.camera import Camera
-from rgbdseg.methods.base import Job, Partition
-
-_STRIDE = 8
-_PLANE_TOLERANCE = 0.012  # of the median depth
+from rgbdseg.methods.base import Job, Judgement, Partition
+from rgbdseg.methods.merge import Objects
+from rgbdseg.metrics.overlaps import Overlaps
 
 
-def find_objects(job: Job, partition: Partition) -> Mask:
-    """For each id from 0, whether that segment lies mostly above the dominant plane."""
-    rows, columns = np.nonzero(job.depth[::_STRIDE, ::_STRIDE] > 0)
-    rows, columns = rows * _STRIDE, columns * _STRIDE
-    votes = np.zeros(partition.labels.max() + 1)
-    if rows.size >= 3:
-        points = Camera(*job.intrinsics).unproject(columns, rows, job.depth[rows, columns])
-        points /= np.median(points[:, 2])
-        triples = points[np.random.default_rng(0).integers(len(points), size=(100, 3))]
-        planes = np.linalg.pinv(triples).sum(axis=2)
-        heights = (1 - planes @ points.T) / np.linalg.norm(planes, axis=1, keepdims=True)
-        height = heights[(np.abs(heights) < _PLANE_TOLERANCE).sum(axis=1).argmax()]
-        np.add.at(votes, partition.labels[rows, columns], np.sign(height - _PLANE_TOLERANCE))
-    return votes > 0
+def judge(job: Job, partition: Partition) -> Judgement:
+    """A method's own judgement if it made one; otherwise the default method's, averaged over each segment."""
+    if partition.judgement is not None:
+        return partition.judgement
+    reference = Objects().run(job)
+    known = reference.judgement
+    assert known is not None
+    table = Overlaps.of(partition.labels, reference.labels)
+    ids, others, areas = table.first_ids, table.second_ids[table.second], table.areas()
+    objectness, confidence = np.zeros((2, ids[-1] + 1), np.float32)
+    objectness[ids] = np.bincount(table.first, table.pixels * known.objectness[others]) / areas
+
+    best = table.best()
+    shared = table.pixels[best]
+    match = shared / (areas + table.transposed().areas()[table.second[best]] - shared)
+    confidence[ids] = np.where(
+        objectness[ids] > 0.5, match * known.confidence[others[best]], 1 - objectness[ids]
+    )
+    confidence[0] = 0
+    return Judgement(objectness, confidence, known.support)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg.arrays import Floats, Mask
-from rgbdseg.background import find_objects
+from rgbdseg.background import judge
 from rgbdseg.camera import Camera
 from rgbdseg.checks import check_integer
 from rgbdseg.frame import Frame
@@ -55,7 +55,9 @@ def segment(
     settings = resolve_method(method)
     job = prepare(frame, mask=mask, depth_range=depth_range, seed=seed, threads=threads)
     partition = settings.run(job)
-    return Segmentation(frame, partition.labels, find_objects(job, partition))
+    judgement = judge(job, partition)
+    support = judgement.support if frame.camera else None
+    return Segmentation(frame, partition.labels, judgement.objectness > 0.5, judgement.confidence, support)
 
 
 def prepare(

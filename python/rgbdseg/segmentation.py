@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from rgbdseg import drawing
-from rgbdseg.arrays import Bytes, Labels, Mask
+from rgbdseg.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg.frame import Frame
 from rgbdseg.io.atomic import PathLike, write_files
 from rgbdseg.io.images import encode_color, encode_labels
+from rgbdseg.methods.base import Plane
 
 RESULT_FILES = ("labels.png", "objects.png", "overlay.png")
 
@@ -24,11 +25,17 @@ class Segmentation:
         frame: what was segmented.
         labels: int32 (H, W). Every segment, 1..n; 0 only where masked out.
         is_object: indexed by id; false for background and for 0.
+        confidence: indexed by id, 0 to 1. For an object, its expected intersection over union with
+            the true one; for background, the probability that it is background.
+        support: (a, b, c, d), where ax + by + cz + d is a point's height in metres above the plane
+            that the objects stand on. None without depth, a camera or such a plane.
     """
 
     frame: Frame
     labels: Labels
     is_object: Mask
+    confidence: Floats
+    support: Plane | None
 
     @cached_property
     def objects(self) -> Labels:

@@ -15,6 +15,7 @@ from rgbdseg import __version__
 COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
     "segment": "segment a colour image with its depth map",
+    "train": "train a model for objects or leaves on labelled frames",
 }
 
 

@@ -38,3 +38,13 @@ def refuse_to_overwrite(inputs: Iterable[Path | None], outputs: Iterable[Path]) 
             raise ValueError(
                 f"{source} is an input, and the results would overwrite it: choose another output"
             )
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now, before long work, what writing the file would raise after it."""
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(f"{target} is a folder, but a file is to be written there")
+    probe = f"{target.name}.{os.urandom(4).hex()}"
+    write_files(target.parent, {probe: b""})
+    (target.parent / probe).unlink()

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from rgbdseg.arrays import Bytes, Floats, Labels, Mask
 
+Plane = tuple[float, float, float, float]
+
 
 @dataclass(frozen=True)
 class Job:
@@ -21,10 +23,20 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """What is known of each id, from 0, and of the plane that the objects stand on."""
+
+    objectness: Floats
+    confidence: Floats
+    support: Plane | None
+
+
+@dataclass(frozen=True)
 class Partition:
-    """Segments 1..n, with 0 outside the mask."""
+    """Segments 1..n, with 0 outside the mask. A method need not judge them."""
 
     labels: Labels
+    judgement: Judgement | None = None
 
 
 class Method(ABC):

@@ -1,0 +1,146 @@
+#include "merge/merge.hpp"
+
+#include "grid/labels.hpp"
+#include "merge/edges.hpp"
+#include "merge/faces.hpp"
+#include "merge/pairs.hpp"
+#include "merge/seeds.hpp"
+#include "merge/support.hpp"
+#include "merge/things.hpp"
+
+namespace rgbdseg::merge {
+namespace {
+
+// The logits that a merge needs in each round. Sure merges come first, so that doubtful ones are
+// judged between larger regions, about which more is known.
+constexpr float kEarlyRounds[] = {4, 3.5f, 3};
+constexpr float kGrowingRounds[] = {3, 2.5f, 2, 2};
+constexpr float kJoiningRounds[] = {2.5f, 1.5f, 1, 0.5f, 0, 0, 0};
+// In grid pixels. Below the first, a mistake costs little and the threshold shrinks with the area.
+constexpr float kSmallArea = 50, kLeastArea = 14;
+
+using Describe = Subject (*)(const Graph&, const Border&, Row&);
+
+template <Describe describe>
+void judge_borders(Graph& graph, const Judge& judge, Team& team) {
+  Buffer<Border*> open(graph.borders.size());
+  int count = 0;
+  for (Border& border : graph.borders) {
+    open[count] = &border;
+    count += std::isnan(border.logit);
+  }
+  judge.ask_all(
+      count, team, [&](int i, Row& row) { return describe(graph, *open[i], row); },
+      [&](int i, float logit, float) { open[i]->logit = logit; });
+}
+
+// Each region joins the likeliest of its larger neighbours, if `accepts(its area, border)`. Since no
+// region chooses twice, a scrap between two objects cannot join them.
+template <class Accepts>
+bool merge_round(Graph& graph, Team& team, const Accepts& accepts) {
+  Buffer<const Border*> choices(graph.size(), nullptr);
+  for (const Border& border : graph.borders) {
+    const float a = graph.regions[border.a].area(), b = graph.regions[border.b].area();
+    const Border*& choice = choices[a <= b ? border.a : border.b];
+    if (accepts(lesser(a, b), border) && (!choice || border.logit > choice->logit)) choice = &border;
+  }
+  UnionFind sets(graph.size());
+  for (const Border* choice : choices) {
+    if (choice) sets.unite(choice->a, choice->b);
+  }
+  const int before = graph.size();
+  graph.contract(sets, team);
+  return graph.size() < before;
+}
+
+auto above(float threshold) {
+  return [=](float area, const Border& border) {
+    return border.logit > (threshold > 0 ? threshold * lesser(area / kSmallArea, 1) : threshold);
+  };
+}
+
+Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
+             const std::vector<Buffer<Border>>& bands, float granularity, const Frame& frame,
+             Image<const uint8_t> mask, const Judge& judge, Image<int32_t> labels, Team& team) {
+  std::vector<int32_t> segment_of(graph.region_of.begin(), graph.region_of.end()), parents(graph.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  if (granularity < 1) {
+    std::vector<uint8_t> objects;
+    for (const Verdict& verdict : verdicts) objects.push_back(verdict.objectness > 0.5f);
+    parents =
+        split_faces(graph.scene.macropixels, bands, objects, 0.5f + 1.5f * granularity, segment_of.data());
+  }
+  const int count = static_cast<int>(parents.size());
+  const std::vector<uint8_t> used =
+      paint_labels(graph, segment_of.data(), count, frame, mask, judge, labels, team);
+
+  Result result{{0}, {0}, {}};
+  std::vector<int32_t> renamed(count + 1, 0);
+  for (int label = 1; label <= count; ++label) {
+    if (!used[label]) continue;
+    const auto [objectness, match] = verdicts[parents[label - 1]];
+    renamed[label] = static_cast<int32_t>(result.objectness.size());
+    result.objectness.push_back(objectness);
+    result.confidence.push_back(objectness > 0.5f ? objectness * match : 1 - objectness);
+  }
+  if (result.objectness.size() < used.size()) relabel(labels, renamed.data(), labels, team);
+  return result;
+}
+
+void note_grid(const Scene& scene, Trace& trace) {
+  const Surface& surface = scene.surface;
+  trace.stride = surface.stride, trace.width = surface.width, trace.height = surface.height;
+  for (int y = 0; y < surface.height; ++y) {
+    const int32_t* row = scene.macropixels.index.row(y);
+    trace.macropixel_of.insert(trace.macropixel_of.end(), row, row + surface.width);
+  }
+}
+
+}  // namespace
+
+Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model, const Settings& settings,
+               Image<int32_t> labels, Team& team, Trace* trace) {
+  const auto judge = [&](Stage stage, const Buffer<int32_t>& region_of) {
+    if (trace) trace->rounds.push_back({stage, {region_of.begin(), region_of.end()}, {}, {}, {}});
+    return Judge{model.networks[stage], trace ? &trace->rounds.back() : nullptr};
+  };
+  const Surface surface = make_surface(frame, mask, settings.working_pixels, team);
+  const Macropixels macropixels = make_macropixels(surface, model.cell, team);
+  Scene scene{surface, macropixels, {}};
+  if (trace) note_grid(scene, *trace);
+  const std::vector<Buffer<Border>> bands = measure_borders(surface, macropixels, team);
+  Graph graph(scene, find_seeds(scene, bands, judge(kSeed, {}), team), bands, team);
+
+  const auto grow = [&](float threshold) {
+    judge_borders<describe_pair>(graph, judge(kGrow, graph.region_of), team);
+    merge_round(graph, team, above(threshold));
+  };
+  for (const float threshold : kEarlyRounds) grow(threshold);
+  scene.support = find_support(graph, judge(kSupport, graph.region_of), team);
+  graph.remeasure(team);
+  for (const float threshold : kGrowingRounds) grow(threshold);
+
+  judge_things(graph, judge(kThing, graph.region_of), team);
+  link_nearby_parts(graph);
+  graph.forget_logits();
+  const auto judge_parts = [&] { judge_borders<describe_parts>(graph, judge(kJoin, graph.region_of), team); };
+  const float eagerness = 4 * greater(settings.granularity - 1, 0);
+  for (const float threshold : kJoiningRounds) {
+    judge_parts();
+    merge_round(graph, team, above(threshold - eagerness));
+  }
+  do {
+    judge_parts();
+  } while (merge_round(graph, team, [](float area, const Border& border) {
+    return area < kLeastArea && border.sums[kLength] > 0;
+  }));
+
+  const std::vector<Verdict> verdicts = judge_things(graph, judge(kVerdict, graph.region_of), team);
+  Result result = paint(graph, verdicts, bands, settings.granularity, frame, mask,
+                        judge(kPixel, graph.region_of), labels, team);
+  if (const Support& s = scene.support; s.found)
+    result.support = {s.up.x, s.up.y, s.up.z, s.height({}) * surface.median_depth};
+  return result;
+}
+
+}  // namespace rgbdseg::merge

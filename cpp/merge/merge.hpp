@@ -1,0 +1,35 @@
+// The merge method: macropixels, merged in rounds by small learned networks.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "merge/model.hpp"
+
+namespace rgbdseg::merge {
+
+struct Settings {
+  float granularity = 1;  // 0 gives faces, 1 whole objects, and up to 2 merges more readily
+  int working_pixels = 320 * 240;
+};
+
+struct Result {
+  // For each label, from 0.
+  std::vector<float> objectness, confidence;
+  // ax + by + cz + d is the height above the support, in the frame's unit.
+  std::optional<std::array<float, 4>> support;
+};
+
+// What the networks were asked on the way, from which training makes its examples.
+struct Trace {
+  int stride = 0, width = 0, height = 0;
+  std::vector<int32_t> macropixel_of;  // for each grid pixel; -1 outside the mask
+  std::deque<Questions> rounds;
+};
+
+// Labels are 1..n, and 0 outside the mask, where the frame must be black and without depth.
+// A `trace` needs a team of one.
+Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model, const Settings& settings,
+               Image<int32_t> labels, Team& team, Trace* trace = nullptr);
+
+}  // namespace rgbdseg::merge

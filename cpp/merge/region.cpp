@@ -1,0 +1,187 @@
+#include "merge/region.hpp"
+
+#include "grid/random.hpp"
+
+namespace rgbdseg::merge {
+namespace {
+
+// Twelve overlapping channels of hue, weighted by chroma, and four of lightness for what is grey.
+void add_color_channels(Float3 color, float weight, float* histogram) {
+  constexpr float c = 0.8660254f;
+  constexpr float kCos[kColorChannels] = {1, c, .5f, 0, -.5f, -c, -1, -c, -.5f, 0, .5f, c};
+  constexpr float kSin[kColorChannels] = {0, .5f, c, 1, c, .5f, 0, -.5f, -c, -1, -c, -.5f};
+  constexpr float kLevel[kColorChannels] = {-9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, -9, 0, 1, 2, 3};
+  const float u = c * color.y, v = color.z, chroma = std::sqrt(u * u + v * v + 1e-6f);
+  const float vivid = lesser(chroma / (0.25f * color.x + 15), 1), level = color.x * (3.f / 255),
+              per_chroma = 1 / chroma;
+  RGBDSEG_SIMD
+  for (int k = 0; k < kColorChannels; ++k) {
+    const float hue = greater((u * kCos[k] + v * kSin[k]) * per_chroma - 0.7f, 0) * 1.6f;
+    histogram[k] += weight * (vivid * hue + (1 - vivid) * greater(1 - std::abs(level - kLevel[k]), 0));
+  }
+}
+
+float deviation(float mean_square, float squared_mean) {
+  return std::sqrt(greater(mean_square - squared_mean, 0));
+}
+
+}  // namespace
+
+Reach Reach::none() {
+  Reach reach;
+  reach.values.fill(kNone);
+  return reach;
+}
+
+Reach Reach::of(const Macropixel& m, const Support& support) {
+  Reach reach = none();
+  auto& values = reach.values;
+  values[kRight] = m.x, values[kLeft] = -m.x, values[kDown] = m.y, values[kUp] = -m.y;
+  if (m.solid == 0 || !support.found) return reach;
+  const Footprint footprint = support.footprint(m.point);
+  std::copy(footprint.begin(), footprint.end(), values.begin());
+  values[kTop] = support.height(m.point), values[kBottom] = -values[kTop];
+  return reach;
+}
+
+Ellipse::Ellipse(const ImageMoments& m) {
+  const double share = 1 / m.area, mx = m.x * share, my = m.y * share;
+  x = static_cast<float>(mx), y = static_cast<float>(my);
+  xx = static_cast<float>(m.xx * share - mx * mx), yy = static_cast<float>(m.yy * share - my * my);
+  xy = static_cast<float>(m.xy * share - mx * my);
+  const float spread = std::sqrt(greater(xx * yy - xy * xy, 1e-4f));
+  emptiness = 12.566f * spread * static_cast<float>(share) - 1;
+  elongation = (xx + yy) / (2 * spread) - 1;
+}
+
+void Region::add(int index, const Scene& scene) {
+  const Macropixels& all = scene.macropixels;
+  const Macropixel& m = all.items[index];
+  const double area = m.area, x = m.x, y = m.y, own_spread = area / 12;
+  image.add(
+      {area, area * x, area * y, area * (x * x + own_spread), area * x * y, area * (y * y + own_spread)});
+  sums[kLight] += m.area * m.color.x, sums[kRed] += m.area * m.color.y, sums[kYellow] += m.area * m.color.z;
+  sums[kLight2] += m.area * square(m.color.x);
+  sums[kChroma2] += m.area * (square(m.color.y) + square(m.color.z));
+  sums[kTexture] += m.area * m.texture;
+  sums[kNx] += m.solid * m.normal.x, sums[kNy] += m.solid * m.normal.y, sums[kNz] += m.solid * m.normal.z;
+  sums[kBend] += m.solid * m.bend, sums[kRoughness] += m.solid * m.roughness;
+  const float margin = 0.7f * all.cell;
+  const bool at_rim = (lesser(m.x, m.y) < margin) | (m.x > scene.surface.width - 1 - margin) |
+                      (m.y > scene.surface.height - 1 - margin);
+  sums[kRim] += at_rim ? all.cell : 0;
+  add_color_channels(m.color, m.area, &sums[kHistogram]);
+  points.add(m.point, m.solid);
+  normal_dot_point += m.solid * dot(m.normal.as<double>(), m.point.as<double>());
+  reach.add(Reach::of(m, scene.support));
+
+  // Slivers have poor normals, so they are drawn only when there is nothing better.
+  const uint64_t rank = m.solid == 0 ? 0 : 2 * m.solid < all.cell * all.cell ? 1 : 2;
+  static const RandomStream random(0, 0);
+  RGBDSEG_SIMD
+  for (int i = 0; i < kSamples; ++i) {
+    const uint64_t key =
+        rank << 62 | uint64_t{random.bits(index * kSamples + i) >> 2} << 32 | static_cast<uint32_t>(index);
+    samples[i] = key > samples[i] ? key : samples[i];
+  }
+}
+
+void Region::add(const Region& other) {
+  for (int i = 0; i < kSums; ++i) sums[i] += other.sums[i];
+  image.add(other.image);
+  points.add(other.points);
+  normal_dot_point += other.normal_dot_point;
+  reach.add(other.reach);
+  for (int i = 0; i < kSamples; ++i) samples[i] = std::max(samples[i], other.samples[i]);
+}
+
+void Region::add_outline(const Border& border, bool as_a, float times) {
+  const float* m = border.sums;
+  sums[kPerimeter] += times * m[kLength];
+  sums[kOutlineAhead] += (as_a ? times : -times) * (m[kAhead] + m[kShadowAhead]);
+  sums[kOutlineJump] += times * (m[kJump] + m[kShadowJump]);
+  sums[kOutlineBulge] += times * m[kFarConvexity];
+  sums[kOutlineStep] += times * m[kWideStep];
+  sums[kOutlineHole] += times * (m[kLength] - m[kSolidLength]);
+}
+
+Shape::Shape(const Region& region, const Scene& scene) : ellipse(region.image) {
+  using R = Region;
+  const auto& sums = region.sums;
+  const Support& support = scene.support;
+  const float area = region.area(), per_pixel = 1 / area;
+  color = Float3{sums[R::kLight], sums[R::kRed], sums[R::kYellow]} * per_pixel;
+  light_spread = deviation(sums[R::kLight2] * per_pixel, square(color.x));
+  chroma_spread = deviation(sums[R::kChroma2] * per_pixel, square(color.y) + square(color.z));
+  RGBDSEG_SIMD
+  for (int k = 0; k < kColorChannels; ++k) root_histogram[k] = std::sqrt(sums[R::kHistogram + k] * per_pixel);
+
+  const float solid_area = static_cast<float>(region.points.weight), per_solid = 1 / greater(solid_area, 1);
+  solid = solid_area > 0;
+  const float with_depth = solid;
+  const Float3 mean_normal = Float3{sums[R::kNx], sums[R::kNy], sums[R::kNz]} * per_solid;
+  const auto exact_centre = region.points.mean();
+  const auto exact_covariance = region.points.covariance();
+  centre = exact_centre.as<float>(), covariance = exact_covariance.as<float>();
+  const float depth = solid ? centre.z : 1;
+  tolerance = scene.surface.tolerance(depth);
+  const float normal_spread = with_depth * deviation(1, dot(mean_normal, mean_normal));
+  const float size = std::sqrt(greater(covariance.trace(), 0));
+  // A curved region has no plane to speak of, so it keeps its mean normal.
+  normal = fitted_normal(exact_covariance, mean_normal, 3 * tolerance + 2 * size * square(normal_spread));
+  thickness = std::sqrt(greater(covariance.along(normal), 0));
+  const float splay =
+      static_cast<float>(region.normal_dot_point * per_solid - dot(mean_normal.as<double>(), exact_centre));
+  curvature = splay / (size * size + square(3 * tolerance));
+  const float height = with_depth * support.height(centre), level = dot(normal, support.up);
+  on_support = level > 0.93f && std::abs(height) < 3 * tolerance + 0.004f;
+
+  const float perimeter = greater(sums[R::kPerimeter], 1), per_length = 1 / perimeter,
+              contrast = 1 / (color.x + 30);
+  const Float3 tint = chromaticity(color);
+  traits = {
+      0.4f * rough_log2(area) - 2.5f,
+      solid_area * per_pixel,
+      4 * ellipse.emptiness,
+      ellipse.elongation,
+      (perimeter + sums[R::kRim]) / (4 * std::sqrt(area)) - 1,
+      4 * sums[R::kRim] / (perimeter + sums[R::kRim]),
+      color.x / 80 - 1.4f,
+      3 * tint.y,
+      3 * tint.z,
+      8 * light_spread * contrast,
+      10 * chroma_spread * contrast,
+      15 * sums[R::kTexture] * per_pixel * contrast,
+      2 * rough_log2(depth),
+      -2 * dot(normal, unit(centre)),
+      4 * normal_spread,
+      0.5f * thickness / tolerance,
+      0.1f * curvature,
+      20 * size,
+      5 * sums[R::kBend] * per_solid,
+      sums[R::kRoughness] * per_solid,
+      2 * level,
+      60 * height,
+      -60 * region.reach[Reach::kBottom],
+      30 * region.reach[Reach::kTop],
+      15 * with_depth * support.outside(centre),
+      3 * sums[R::kOutlineAhead] * per_length,
+      3 * sums[R::kOutlineJump] * per_length,
+      4 * sums[R::kOutlineBulge] * per_length,
+      sums[R::kOutlineStep] * per_length,
+      2 * sums[R::kOutlineHole] * per_length,
+  };
+}
+
+std::array<float, 6> frame_traits(const Scene& scene) {
+  const Surface& s = scene.surface;
+  const float with_depth = s.has_depth;
+  return {with_depth,
+          static_cast<float>(scene.support.found),
+          with_depth * 0.5f * rough_log2(s.noise * 1000),
+          with_depth * rough_log2(s.waviness / s.noise),
+          with_depth * rough_log2(s.camera.fx / 262),
+          0.3f * s.color_noise};
+}
+
+}  // namespace rgbdseg::merge

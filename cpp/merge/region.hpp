@@ -1,0 +1,137 @@
+// A region's sums, which add when regions merge, and the shape that follows from them.
+#pragma once
+
+#include <array>
+
+#include "merge/borders.hpp"
+
+namespace rgbdseg::merge {
+
+constexpr int kDirections = 8, kColorChannels = 16, kSamples = 8;
+using Footprint = std::array<float, kDirections>;
+
+// The plane that things stand on. Until it is found, all heights and footprints are 0.
+struct Support {
+  bool found = false;
+  Float3 up, across, along;
+  Float3 centre;
+  Footprint reach{};  // of its visible part
+
+  float height(Float3 point) const { return dot(up, point - centre); }
+  // How far a point lies from the centre along each of eight directions in the plane.
+  Footprint footprint(Float3 point) const {
+    const float u = dot(across, point - centre), v = dot(along, point - centre), c = 0.70710678f;
+    return {u, c * (u + v), v, c * (v - u), -u, -c * (u + v), -v, c * (u - v)};
+  }
+  // The distance beyond the visible part's outline; negative within it.
+  float outside(Float3 point) const {
+    const Footprint own = footprint(point);
+    float most = own[0] - reach[0];
+    for (int d = 1; d < kDirections; ++d) most = greater(most, own[d] - reach[d]);
+    return most;
+  }
+};
+
+// What all stages look at.
+struct Scene {
+  const Surface& surface;
+  const Macropixels& macropixels;
+  Support support;
+};
+
+// The greatest values over a region's macropixels.
+struct Reach {
+  enum { kTop = kDirections, kBottom, kRight, kLeft, kDown, kUp, kCount = 16 };  // after the footprint
+  static constexpr float kNone = -1e9f;
+  std::array<float, kCount> values;
+
+  static Reach none();
+  static Reach of(const Macropixel& macropixel, const Support& support);
+  void add(const Reach& other) {
+    for (int i = 0; i < kCount; ++i) values[i] = greater(values[i], other.values[i]);
+  }
+  float operator[](int index) const { return values[index] > kNone ? values[index] : 0; }
+};
+
+struct ImageMoments {
+  double area = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+
+  void add(const ImageMoments& o) { area += o.area, x += o.x, y += o.y, xx += o.xx, xy += o.xy, yy += o.yy; }
+};
+
+struct Ellipse {
+  Ellipse() = default;
+  explicit Ellipse(const ImageMoments& moments);
+  float variance_along(float dx, float dy) const { return xx * dx * dx + 2 * xy * dx * dy + yy * dy * dy; }
+
+  float x, y, xx, xy, yy;
+  float emptiness;   // 0 for a filled ellipse, and more for any other shape
+  float elongation;  // 0 for a disc
+};
+
+struct Region {
+  enum Sum {
+    kLight,
+    kRed,
+    kYellow,
+    kLight2,
+    kChroma2,
+    kTexture,
+    kNx,
+    kNy,
+    kNz,
+    kBend,
+    kRoughness,
+    kRim,         // length along the image's edge
+    kObjectness,  // times the area
+    kPerimeter,
+    kOutlineAhead,
+    kOutlineJump,
+    kOutlineBulge,
+    kOutlineStep,
+    kOutlineHole,
+    kHistogram = 24,
+    kSums = kHistogram + kColorChannels
+  };
+  std::array<float, kSums> sums{};
+  ImageMoments image;
+  PointMoments points;
+  double normal_dot_point = 0;
+  Reach reach = Reach::none();
+  // Macropixels drawn by area: each is the one with the greatest key, which ends in its index.
+  std::array<uint64_t, kSamples> samples{};
+
+  float area() const { return static_cast<float>(image.area); }
+  float objectness() const { return sums[kObjectness] / area(); }
+  int sample(int i) const { return static_cast<int>(samples[i] & 0xffffffff); }
+
+  void add(int index, const Scene& scene);
+  void add(const Region& other);
+  // Counts a border into the outline of its region a or b; `times` is negative once it is inside.
+  void add_outline(const Border& border, bool as_a, float times);
+};
+
+struct Shape {
+  Shape() = default;
+  Shape(const Region& region, const Scene& scene);
+
+  Ellipse ellipse;
+  Float3 color;
+  float light_spread, chroma_spread;
+  std::array<float, kColorChannels> root_histogram;
+  bool solid;  // has depth; if not, the rest is 0
+  Float3 centre, normal;
+  Symmetric3<float> covariance;
+  float tolerance;  // the least distance that the sensor resolves here
+  float thickness;  // the deviation from its plane
+  float curvature;  // positive if convex
+  bool on_support;
+  std::array<float, 30> traits;  // features of the region by itself
+};
+
+inline Float3 chromaticity(Float3 color) { return color * (1 / (color.x + 30)); }
+
+// Features of the frame as a whole.
+std::array<float, 6> frame_traits(const Scene& scene);
+
+}  // namespace rgbdseg::merge

@@ -1,0 +1,54 @@
+"""Train a model on rendered scenes and on your labelled frames.
+
+A set is a folder of color/, depth/, labels/ and camera.json. Without one, only rendered scenes are used.
+
+example:
+  rgbdseg train my_frames -o mine.npz
+  rgbdseg segment color.png depth.png --model mine.npz
+"""
+
+import argparse
+from pathlib import Path
+
+from rgbdseg.io.atomic import check_writable
+from rgbdseg.io.folders import labelled_frames
+from rgbdseg.learning import training
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sets", type=Path, metavar="SET", nargs="*", help="a folder of labelled frames")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
+    parser.add_argument("--method", choices=training.RECIPES, default="objects", help="default: objects")
+    parser.add_argument(
+        "--scenes",
+        type=int,
+        default=training.DEFAULT_SCENES,
+        metavar="N",
+        help="frames in the largest rounds; time grows with it (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--real-share",
+        type=float,
+        default=training.DEFAULT_REAL_SHARE,
+        metavar="S",
+        help="the share of them drawn from the sets, up to 0.9 (default: %(default)s)",
+    )
+    parser.add_argument("--depth-scale", type=float, metavar="M", help="metres per depth unit")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
+
+
+def run(args: argparse.Namespace) -> None:
+    frames = [
+        files for folder in args.sets for files in labelled_frames(folder, depth_scale=args.depth_scale)
+    ]
+    check_writable(args.output)
+    model = training.train(
+        frames,
+        method=args.method,
+        scenes=args.scenes,
+        real_share=args.real_share,
+        seed=args.seed,
+        progress=True,
+    )
+    model.save(args.output)
+    print(f"wrote: {args.output}, trained on rendered scenes and {len(frames)} labelled frames")
