@@ -37,9 +37,10 @@ void measure_run(const Surface& s, int first, int y, int count, Measures& out) {
     const float shadow_ahead =
         shadow * saturated((behind[i] - behind[j]) / (4 * noise + 0.03f * std::abs(behind[i])));
     const float smooth = solid - std::abs(ahead);
+    const float per_pixel = 1 / (pixel + 1e-9f);
     const float* facing = kDown ? ny : nx;
-    const auto convexity = [&](int p, int q) {
-      const float rise = clamp((near[p] - near[q]) / (pixel * ((q - p) / step) + 1e-9f), -3, 3);
+    const auto convexity = [&](int p, int q, float per_gap) {
+      const float rise = clamp((near[p] - near[q]) * per_gap * per_pixel, -3, 3);
       const float turn = (facing[q] - facing[p] + (nz[q] - nz[p]) * rise) / (1 + 0.45f * std::abs(rise));
       return (near[p] > 0) & (near[q] > 0) ? turn * smooth : 0.f;
     };
@@ -55,8 +56,8 @@ void measure_run(const Surface& s, int first, int y, int count, Measures& out) {
     out[kSolidLength][i] = solid;
     out[kJump][i] = std::abs(ahead);
     out[kShadowJump][i] = std::abs(shadow_ahead);
-    out[kConvexity][i] = convexity(before, after);
-    out[kFarConvexity][i] = convexity(i - 3 * step, j + 3 * step);
+    out[kConvexity][i] = convexity(before, after, 1.f / 3);
+    out[kFarConvexity][i] = convexity(i - 3 * step, j + 3 * step, 1.f / 7);
     const float crease = std::abs(nx[before] - nx[after]) + std::abs(ny[before] - ny[after]) +
                          std::abs(nz[before] - nz[after]);
     out[kCrease][i] = (near[before] > 0) & (near[after] > 0) ? crease * solid : 0.f;

@@ -34,6 +34,16 @@ enum { kSlopeX = kResidual, kSlopeY, kAtX, kAtY, kHasDepth, kPenalty, kCentreCha
 constexpr float kLightWeight = 1 / (15.f * 15.f), kChromaWeight = 1 / (11.f * 11.f), kMostColor = 12;
 constexpr float kNormalWeight = 1 / (0.3f * 0.3f), kMostPlane = 30, kHolePenalty = 1.5f, kUnborn = 1e6f;
 
+// Half the pixels, as on a chessboard, are enough to move the centres.
+template <bool kLast>
+constexpr int column_step() {
+  return kLast ? 1 : 2;
+}
+template <bool kLast>
+int first_column(int row) {
+  return kLast ? 0 : row % 2;
+}
+
 class Clustering {
  public:
   Clustering(const Surface& surface, int cell)
@@ -208,8 +218,9 @@ class Clustering {
     constexpr int kHalf = kLanes / 2;  // keeps the sums in registers
     for (int first = 0; first < kLanes; first += kHalf) {
       alignas(64) float sum[kSums][kHalf] = {};
-      for (int dy = 0, n = 0; dy < cell; ++dy) {
-        for (int dx = 0; dx < cell; ++dx, ++n) {
+      for (int dy = 0; dy < cell; ++dy) {
+        for (int dx = first_column<kLast>(dy); dx < cell; dx += column_step<kLast>()) {
+          const int n = dy * cell + dx;
           const float x = static_cast<float>(dx - (corner & 1) * cell),
                       y = static_cast<float>(dy - (corner >> 1) * cell);
           const Lanes* values = pixel + n * kPixelChannels;
@@ -243,7 +254,7 @@ class Clustering {
     alignas(64) Lanes choices[kLargestCell * kLargestCell];
     for (int chunk = 0; chunk < chunks_; ++chunk) {
       for (int dy = 0; dy < cell_; ++dy) {
-        for (int dx = 0; dx < cell_; ++dx)
+        for (int dx = first_column<kLast>(dy); dx < cell_; dx += column_step<kLast>())
           choose(pixels(j, chunk, dx, dy), centres(j) + chunk * kLanes, dx, dy, choices[dy * cell_ + dx]);
       }
       for (int corner = 0; corner < 4; ++corner) accumulate<kLast>(j, chunk, corner, choices);
