@@ -10,10 +10,10 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
 Team::Team(int threads, std::function<void()> on_poll)
-    : on_poll_(std::move(on_poll)), last_poll_(Clock::now()) {
+    : on_poll_(std::move(on_poll)), last_poll_(Clock::now()), shares_(std::max(threads, 1)) {
   workers_.reserve(std::max(threads, 1));
   try {
-    for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { serve(); });
+    for (int i = 1; i < threads; ++i) workers_.emplace_back([this, i] { serve(i); });
   } catch (const std::system_error&) {
     // Out of threads: a smaller team gives the same result.
   }
@@ -58,12 +58,16 @@ void Team::for_each(int count, const std::function<void(int)>& task) {
   {
     std::lock_guard lock(mutex_);
     task_ = &task;
-    count_ = count;
+    const int64_t members = shares_.size();
+    for (int64_t i = 0; i < members; ++i) {
+      shares_[i].next = static_cast<int>((count * i + members - 1) / members);
+      shares_[i].end = static_cast<int>((count * (i + 1) + members - 1) / members);
+    }
     unfinished_ = count;
     unclaimed_ = count;
   }
   wake_.notify_all();
-  while (run_one_task()) {
+ while (run_one_task(0)) {
   }
   while (unfinished_ > 0) {
     attempt([] {});
@@ -72,21 +76,27 @@ void Team::for_each(int count, const std::function<void(int)>& task) {
   if (failed_.exchange(false)) std::rethrow_exception(error_);
 }
 
-bool Team::run_one_task() {
+bool Team::run_one_task(int member) {
   int left = unclaimed_;
   do {
     if (left == 0) return false;
   } while (!unclaimed_.compare_exchange_weak(left, left - 1));
-  // The job cannot change while this claim is unfinished, so `task_` and `count_` are safe to read.
-  attempt([&] { (*task_)(count_ - left); });
+  // The job cannot change while this claim is unfinished, and some share still has a task for it.
+  for (;; member = (member + 1) % static_cast<int>(shares_.size())) {
+    Share& share = shares_[member];
+    const int index = share.next < share.end ? share.next++ : share.end;
+    if (index >= share.end) continue;
+    attempt([&] { (*task_)(index); });
+    break;
+  }
   --unfinished_;
   return true;
 }
 
-void Team::serve() {
+void Team::serve(int member) {
   const auto has_news = [this] { return unclaimed_ > 0 || closing_; };
   while (!closing_) {
-    while (run_one_task()) {
+    while (run_one_task(member)) {
     }
     // Stages follow each other within microseconds, sooner than a sleeping thread wakes.
     const auto give_up = Clock::now() + milliseconds(1);

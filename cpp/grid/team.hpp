@@ -45,8 +45,8 @@ class Team {
   // Polls and does the work, unless the job has failed. Keeps the first exception.
   template <class F>
   void attempt(const F& work);
-  bool run_one_task();
-  void serve();
+  bool run_one_task(int member);
+ void serve(int member);
 
   const std::thread::id caller_ = std::this_thread::get_id();
   std::function<void()> on_poll_;
@@ -54,7 +54,12 @@ class Team {
   std::mutex mutex_;
   std::condition_variable wake_;
   const std::function<void(int)>* task_ = nullptr;
-  int count_ = 0;
+  // Each member starts on its own share of the tasks, whose data its cache holds from the last job.
+  struct alignas(64) Share {
+    std::atomic<int> next{0};
+    int end = 0;
+  };
+  std::vector<Share> shares_;
   std::atomic<int> unclaimed_{0};
   std::atomic<int> unfinished_{0};
   std::atomic<bool> closing_{false};
