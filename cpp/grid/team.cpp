@@ -67,7 +67,7 @@ void Team::for_each(int count, const std::function<void(int)>& task) {
     unclaimed_ = count;
   }
   wake_.notify_all();
- while (run_one_task(0)) {
+  while (run_one_task(0)) {
   }
   while (unfinished_ > 0) {
     attempt([] {});

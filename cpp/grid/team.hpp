@@ -46,7 +46,7 @@ class Team {
   template <class F>
   void attempt(const F& work);
   bool run_one_task(int member);
- void serve(int member);
+  void serve(int member);
 
   const std::thread::id caller_ = std::this_thread::get_id();
   std::function<void()> on_poll_;

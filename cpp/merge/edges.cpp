@@ -199,6 +199,24 @@ Float3 count_votes(const int32_t* at, int pitch, int rival) {
   return {votes.x / 90, votes.y / 90, votes.z / 144};
 }
 
+// Pixels are judged one by one, which leaves specks. One that three of its neighbours outvote gives way.
+void remove_specks(Image<int32_t> labels, int begin, int end) {
+  const int width = labels.width;
+  const Buffer<int32_t> old(width);
+  for (int y = begin; y < end; ++y) {
+    int32_t* row = labels.row(y);
+    std::copy_n(row, width, old.data());
+    const int32_t *own = old.data(), *above = y > begin ? row - width : own,
+                  *below = y + 1 < end ? row + width : own;
+    RGBDSEG_SIMD
+    for (int x = 1; x < width - 1; ++x) {
+      const int up = above[x], down = below[x], left = own[x - 1], right = own[x + 1], self = own[x];
+      const int vertical = (up == down) & ((left == up) | (right == up)) & (up > 0) ? up : self;
+      row[x] = (left == right) & ((up == left) | (down == left)) & (left > 0) ? left : vertical;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<uint8_t> paint_labels(const Graph& graph, const int32_t* segment_of, int count,
@@ -240,6 +258,7 @@ std::vector<uint8_t> paint_labels(const Graph& graph, const int32_t* segment_of,
       }
     }
     edge.flush();
+    remove_specks(labels, begin * stride, last_row);
 
     int32_t* label = labels.row(begin * stride);
     const uint8_t* inside = mask.row(begin * stride);

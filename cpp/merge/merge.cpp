@@ -67,8 +67,8 @@ Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
   if (granularity < 1) {
     std::vector<uint8_t> objects;
     for (const Verdict& verdict : verdicts) objects.push_back(verdict.objectness > 0.5f);
-    parents =
-        split_faces(graph.scene.macropixels, bands, objects, 0.5f + 1.5f * granularity, segment_of.data());
+    parents = split_faces(graph.scene.macropixels, bands, objects, 0.5f + 1.5f * square(granularity),
+                          segment_of.data());
   }
   const int count = static_cast<int>(parents.size());
   const std::vector<uint8_t> used =
@@ -124,10 +124,14 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   link_nearby_parts(graph);
   graph.forget_logits();
   const auto judge_parts = [&] { judge_borders<describe_parts>(graph, judge(kJoin, graph.region_of), team); };
-  const float eagerness = 4 * greater(settings.granularity - 1, 0);
+  const float eagerness = 3 * greater(settings.granularity - 1, 0);
   for (const float threshold : kJoiningRounds) {
     judge_parts();
-    merge_round(graph, team, above(threshold - eagerness));
+    merge_round(graph, team, [&](float area, const Border& border) {
+      const bool objects =
+          lesser(graph.regions[border.a].objectness(), graph.regions[border.b].objectness()) > 0.5f;
+      return above(threshold - objects * eagerness)(area, border);
+    });
   }
   do {
     judge_parts();

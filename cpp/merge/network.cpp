@@ -60,9 +60,13 @@ void Judge::answer(Batch& batch, int features, const Subject* subjects, int coun
         layers[0].values[f][l] = squashed(l < count ? batch.values[f][l] : 0.f);
     }
   });
-  for (int lane = 0; log && lane < count; ++lane) {
-    log->subjects.push_back(subjects[lane]);
-    for (int f = 0; f < features; ++f) log->features.push_back(layers[0].values[f][lane]);
+  if (log) {
+    log->subjects.insert(log->subjects.end(), subjects, subjects + count);
+    log->features.resize(log->subjects.size() * features);
+    float* next = &log->features[log->features.size() - static_cast<size_t>(count) * features];
+    for (int lane = 0; lane < count; ++lane) {
+      for (int f = 0; f < features; ++f) *next++ = layers[0].values[f][lane];
+    }
   }
   std::fill_n(batch.values[0], kBatch, 0.f);
   std::fill_n(batch.values[1], kBatch, 0.f);

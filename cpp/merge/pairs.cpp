@@ -96,7 +96,9 @@ std::pair<const Macropixel*, const Macropixel*> compare_samples(const Scene& sce
     x[l] = m.point.x, y[l] = m.point.y, z[l] = m.point.z, nx[l] = m.normal.x, ny[l] = m.normal.y,
     nz[l] = m.normal.z;
   }
-  enum { kOverA, kOverB, kUnderA, kUnderB, kAsymmetry, kTwist, kCounted, kTotals };
+  const Float3 up = scene.support.up;
+  const float tolerance = 2 * a.shape.tolerance;
+  enum { kOverA, kOverB, kUnderA, kUnderB, kAsymmetry, kTwist, kCoplanar, kLevel, kCounted, kTotals };
   float totals[kTotals][kSamples] = {}, least_distance[kSamples], least_color[kSamples], least_gap[kSamples],
         closest[kSamples];
   for (int l = 0; l < kSamples; ++l)
@@ -117,6 +119,11 @@ std::pair<const Macropixel*, const Macropixel*> compare_samples(const Scene& sce
       totals[kTwist][l] += share * std::abs(dx * (m.normal.y * nz[l] - m.normal.z * ny[l]) +
                                             dy * (m.normal.z * nx[l] - m.normal.x * nz[l]) +
                                             dz * (m.normal.x * ny[l] - m.normal.y * nx[l]));
+      const float fold = square(nx[l] - m.normal.x) + square(ny[l] - m.normal.y) + square(nz[l] - m.normal.z);
+      const float offset = (over_a - over_b) * distance / (2 * tolerance + 0.06f * distance);
+      totals[kCoplanar][l] += both / square(1 + square(offset) + 12 * fold);
+      const float rise = (dx * up.x + dy * up.y + dz * up.z) / (1.5f * tolerance);
+      totals[kLevel][l] += both / square(1 + square(rise) + 12 * fold);
       totals[kCounted][l] += both;
       least_distance[l] = lesser(least_distance[l], both > 0 ? distance : 1e18f);
       least_color[l] =
@@ -130,7 +137,7 @@ std::pair<const Macropixel*, const Macropixel*> compare_samples(const Scene& sce
   const auto sum = [](const float* lanes) { return std::accumulate(lanes, lanes + kSamples, 0.f); };
   const auto least = [](const float* lanes) { return std::min_element(lanes, lanes + kSamples); };
   const float counted = sum(totals[kCounted]), share = 1 / greater(counted, 1);
-  for (int t = 0; t < kCounted; ++t) row((t <= kOverB ? 10 : 5) * sum(totals[t]) * share);
+  for (int t = 0; t < kCounted; ++t) row((t <= kOverB || t >= kCoplanar ? 10 : 5) * sum(totals[t]) * share);
   row(counted > 0 ? 30 * *least(least_distance) : 0, 0.005f * sum(least_color), 0.1f * *least(least_color));
   const int l = static_cast<int>(least(least_gap) - least_gap);
   return {&scene.macropixels.items[a.region.sample(static_cast<int>(closest[l]))],

@@ -20,6 +20,13 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("method")
     group.add_argument("--method", choices=METHODS, help=f"default: {DEFAULT_METHOD}")
     group.add_argument(
+        "--granularity",
+        type=float,
+        metavar="G",
+        help="0 gives faces, 1 whole objects (the default), and up to 2 joins parts more readily",
+    )
+    group.add_argument("--model", metavar="FILE", help="a model from `rgbdseg train`")
+    group.add_argument(
         "--set",
         action="append",
         default=[],
@@ -32,7 +39,8 @@ def add_method(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_method(args: argparse.Namespace) -> Method:
-    return build_method(args.method or DEFAULT_METHOD, dict(args.set))
+    given = {name: vars(args)[name] for name in ("granularity", "model") if vars(args)[name] is not None}
+    return build_method(args.method or DEFAULT_METHOD, {**dict(args.set), **given})
 
 
 def _setting(text: str) -> tuple[str, object]:

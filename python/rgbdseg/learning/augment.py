@@ -3,35 +3,35 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from rgbdseg.arrays import Bytes, Floats
+from rgbdseg.arrays import Bytes
 from rgbdseg.camera import Camera
 from rgbdseg.frame import Frame
 from rgbdseg.learning.lessons import Lesson
-from rgbdseg.synthetic.chance import Rng, log_uniform, noise
+from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise
 
 
-def vary_real(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
-    """Another view, light and sensor. Plants keep their hue, and may be seen any way up."""
+def vary(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
+    """Another view, light and sensor. Plants keep their hue, and without depth may be any way up."""
     frame = lesson.frame
     height, width = frame.shape
     camera = frame.camera or Camera.typical(width, height)
-    zoom = log_uniform(rng, 0.7, 1.5) if rng.random() < 0.6 else 1.0
-    degrees = rng.uniform(0, 360) if plants else rng.normal(0, 7) * (rng.random() < 0.5)
+    zoom = log_uniform(rng, 0.7, 2) if rng.random() < 0.6 else 1.0
+    degrees = (
+        rng.uniform(0, 360)
+        if plants and not np.any(frame.depth is not None and frame.depth > 0)
+        else rng.normal(0, 7) * (rng.random() < 0.5)
+    )
     size = (round(width * min(zoom, 1.2)), round(height * min(zoom, 1.2)))
-    warp = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, zoom)
+    warp = np.asarray(cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, zoom), float)
     warp[:, 2] += np.subtract(size, (width, height)) / 2 + rng.integers(-4, 5, 2)
     if rng.random() < 0.5:
         warp[0] = (0, 0, size[0] - 1) - warp[0]
 
-    def warped(
-        image: NDArray[Any], how: int = cv2.INTER_NEAREST, outside: int = cv2.BORDER_CONSTANT
-    ) -> NDArray[Any]:
+    def warped(image: Array, how: int = cv2.INTER_NEAREST, outside: int = cv2.BORDER_CONSTANT) -> Array:
         return cv2.warpAffine(image, warp, size, flags=how, borderMode=outside)
 
     color = warped(frame.color, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
@@ -40,18 +40,16 @@ def vary_real(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
         depth = _degraded(warped(frame.depth), rng)
     cx, cy = warp @ (camera.cx, camera.cy, 1)
     camera = Camera(camera.fx * zoom, camera.fy * zoom, cx, cy, *size)
-    ids = warped(lesson.ids)
+    on_support = None if lesson.on_support is None else warped(lesson.on_support.view(np.uint8)).view(bool)
     varied = Frame(_relit(color, rng, keep_hue=plants), depth, camera, depth_scale=1)
-    return Lesson(varied, ids, ids, lesson.objects)
+    return Lesson(varied, warped(lesson.ids), warped(lesson.edge_ids), lesson.objects, on_support)
 
 
 def sometimes_masked(lesson: Lesson, rng: Rng) -> Lesson:
     """As users cut a frame down: to a box, or to a range of depth."""
     luck, depth = rng.random(), lesson.frame.depth
     if luck < 0.03:
-        start, end = (
-            (rng.uniform(*span, 2) * lesson.frame.shape).astype(int) for span in ((0, 0.3), (0.7, 1))
-        )
+        start, end = ((rng.uniform(0, 0.3, (2, 2)) + np.array([[0], [0.7]])) * lesson.frame.shape).astype(int)
         mask = np.zeros(lesson.frame.shape, bool)
         mask[start[0] : end[0] + 1, start[1] : end[1] + 1] = True
         return replace(lesson, mask=mask)
@@ -66,15 +64,17 @@ def _relit(color: Bytes, rng: Rng, *, keep_hue: bool) -> Bytes:
     mixing *= log_uniform(rng, 0.65, 1.3) * rng.normal(1, 0.05, (3, 1))
     if not keep_hue and rng.random() < 0.7:
         mixing = rng.permutation(mixing)
-    relit = cv2.transform(color.astype(np.float32), mixing)
+    relit: Array = cv2.transform(color.astype(np.float32), mixing)
     if rng.random() < 0.25:
         relit = cv2.GaussianBlur(relit, (0, 0), rng.uniform(0.4, 1.2))
     if rng.random() < 0.25:
-        relit += rng.uniform(1, 7) * rng.standard_normal(relit.shape, np.float32)
+        relit += log_uniform(rng, 1, 16) * rng.standard_normal(relit.shape, np.float32)
     return relit.clip(0, 255).astype(np.uint8)
 
 
-def _degraded(depth: Floats, rng: Rng) -> Floats:
+def _degraded(depth: Array, rng: Rng) -> Array:
+    if rng.random() < 0.15 and (depth > 0).any():  # a sensor of short range
+        depth = depth * (depth < np.quantile(depth[depth > 0][::16], rng.uniform(0.55, 0.95)))
     if rng.random() < 0.3:
         depth = depth * (1 + rng.uniform(0.0003, 0.002) * noise(rng, depth.shape, log_uniform(rng, 2, 30)))
     if rng.random() < 0.15:

@@ -46,17 +46,14 @@ def collect(model: Model, lesson: Lesson, stages: Collection[Stage], rng: Rng) -
             targets, weights = (np.column_stack(part) for part in teacher.answer(stage, region_of, subjects))
             asked[stage].append((features, targets, weights, logits))
     return {
-        stage: _thinned(
-            *map(np.concatenate, zip(*parts, strict=True)), _KEPT_PER_FRAME.get(stage, _KEPT_OTHERWISE), rng
-        )
+        stage: _thinned(parts, _KEPT_PER_FRAME.get(stage, _KEPT_OTHERWISE), rng)
         for stage, parts in asked.items()
     }
 
 
-def _thinned(
-    features: Floats, targets: Doubles, weights: Doubles, logits: Floats, count: int, rng: Rng
-) -> Examples:
+def _thinned(parts: list[tuple[Floats, Doubles, Doubles, Floats]], count: int, rng: Rng) -> Examples:
     """Nearly all questions are easy. Those are mostly dropped, and the few kept weigh more."""
+    features, targets, weights, logits = (np.concatenate(column) for column in zip(*parts, strict=True))
     error = np.abs(targets[:, 0] - (1 + np.tanh(logits / 2)) / 2)
     interest = weights[:, 0] * (np.sqrt(error) + 0.08)
     chance = np.minimum(count * interest / (interest.sum() + 1e-12), 1)

@@ -14,13 +14,13 @@ from rgbdseg import synthetic
 from rgbdseg.checks import check_choice, check_integer, check_number
 from rgbdseg.extras import require
 from rgbdseg.io.folders import FrameFiles
-from rgbdseg.learning.augment import sometimes_masked, vary_real
+from rgbdseg.learning.augment import sometimes_masked, vary
 from rgbdseg.learning.examples import Examples, collect
 from rgbdseg.learning.lessons import real_lesson, rendered_lesson
 from rgbdseg.model import Model, Stage
 from rgbdseg.pipeline import available_cores
 
-DEFAULT_SCENES = 3000
+DEFAULT_SCENES = 2000
 DEFAULT_REAL_SHARE = 0.2
 
 
@@ -101,7 +101,7 @@ def train(
             with ThreadPoolExecutor(available_cores()) as pool:
                 for examples_by_stage in pool.map(study, range(counts[generation])):
                     bar.update()
-                    for stage, examples in examples_by_stage.items():
+                    for stage, examples in examples_by_stage:
                         found[stage].append(examples)
             networks = dict(model.networks)
             for stage in sorted(found):
@@ -124,12 +124,14 @@ def _study(
     stages: Sequence[Stage],
     key: tuple[int, int],
     index: int,
-) -> dict[Stage, Examples]:
+) -> list[tuple[Stage, Examples]]:
     rng = np.random.default_rng([*key, index, 0])
     real_so_far = int((index + 1) * real_share)
     if frames and real_so_far > int(index * real_share):
-        lesson = vary_real(real_lesson(frames[rng.integers(len(frames))]), rng, plants=recipe.plants)
+        real = real_lesson(frames[int(rng.integers(len(frames)))])
+        views = [vary(real, rng, plants=recipe.plants) for _ in range(2)]
     else:
         scene = recipe.render(int(rng.integers(_FIRST_SCENE, 2**31)))
-        lesson = sometimes_masked(rendered_lesson(scene, edges_follow_depth=not recipe.plants), rng)
-    return collect(model, lesson, stages, rng)
+        rendered = rendered_lesson(scene, edges_follow_depth=not recipe.plants)
+        views = [sometimes_masked(rendered, rng), vary(rendered, rng, plants=recipe.plants)]
+    return [item for lesson in views for item in collect(model, lesson, stages, rng).items()]

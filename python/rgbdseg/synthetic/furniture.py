@@ -105,6 +105,14 @@ def furniture(rng: Rng, *, small: bool) -> list[Thing]:
     return [piece, *_clutter(rng, int(rng.integers(0, 3)), half, height)]
 
 
+def sideboard(rng: Rng, half: Array, height: float) -> list[Thing]:
+    """A second, cluttered table with its top at z = 0, to stand close behind the first."""
+    return [
+        desk(rng, half, height, materials.furnishing(rng)),
+        *_clutter(rng, int(rng.integers(1, 6)), half, 0),
+    ]
+
+
 def wall_fitting(rng: Rng, wall: float) -> Thing:
     """A poster, a board or a cable duct on the wall y = `wall`."""
     is_duct = rng.random() < 0.35

@@ -61,8 +61,9 @@ def plant(
 def varied_plant(seed: int) -> Scene:
     """Plants with everything chosen at random, for training. About a third have no depth."""
     rng = arguments.seeded(seed, "varied plant")
-    if rng.random() < 0.22:
-        return _seedling(rng)
+    luck = rng.random()
+    if luck < 0.33:
+        return _seedling(rng) if luck < 0.22 else _crop(rng)
     size, focal = random_lens(rng)
     sensor = random_sensor(rng)[1] if rng.random() > 0.17 else None
     distance = rng.uniform(0.65, 1.15) if rng.random() < 0.5 else log_uniform(rng, 0.35, 2)
@@ -114,6 +115,36 @@ def _bed(rng: Rng, count: int, radius: float) -> tuple[list[Thing], float, bool]
         paint = materials.plain(materials.any_color(rng))
         things.append(Thing([(lathe(profile, 48, squareness=12), paint)], gloss=0.15))
     return things, base + 0.75 * height, potted
+
+
+def _crop(rng: Rng) -> Scene:
+    """Rows of small, crowded heads, green or dark red, on boards or soil, from far above."""
+    size, focal = random_lens(rng)
+    distance, rows = rng.uniform(1, 2.3), int(rng.integers(3, 6))
+    spacing = distance * size[1] / focal / (rows + 0.5)
+    radius, leaves = spacing * log_uniform(rng, 0.14, 0.7), int(rng.integers(5, 12))
+    green = replace(random_species(rng), width=rng.uniform(0.6, 1), hue=rng.normal(88, 14))
+    red = replace(
+        green, hue=rng.normal(0, 14), saturation=rng.uniform(0.3, 0.8), value=rng.uniform(0.14, 0.4)
+    )
+    places = [
+        (column - rows / 2, row - rows / 2 + column % 2 / 2 + 0.25)
+        for column in range(rows + 1)
+        for row in range(rows)
+    ]
+    first_green = rng.uniform(-1, 1) * len(places)
+    things = []
+    for number, place in enumerate(places, start=1):
+        head = plants.rosette(
+            rng, green if number > first_green else red, leaves, radius * rng.uniform(0.8, 1.2), 0, number
+        )
+        things += [thing.moved((*spacing * rng.normal(place, 0.06), 0)) for thing in head]
+    view = look_at(
+        (0, 0, 0), distance, rng.uniform(1.35, np.pi / 2), rng.normal(0, 0.1), size=size, focal=focal
+    )
+    things += shell(rng, (-5, -5, 0), (5, 5, 4), _tray(rng), spacing * rng.uniform(0.5, 2))
+    sensor = resolve_sensor("stereo") if rng.random() < 0.6 else random_sensor(rng)[1]
+    return render(Capture(things, view), random_look(rng), sensor, rng)
 
 
 def _surroundings(rng: Rng, view: View, floor: Array, wall: float) -> list[Thing]:

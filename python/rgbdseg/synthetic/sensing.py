@@ -21,7 +21,8 @@ def sense(capture: Capture, sensor: Sensor, rng: Rng, device: Rng, keep: Array |
 
     `device` draws the flaws that stay the same from frame to frame: registration and borders.
     """
-    scale = vga_scale(capture.view.size)
+    # A sensor resolves a fixed angle, so a long colour lens magnifies its flaws.
+    scale = max(vga_scale(capture.view.size), capture.view.intrinsics[0] / 620)
     inverse = 1 / capture.depth
     seen = _returns_signal(capture, sensor, scale, rng)
     if keep is not None:

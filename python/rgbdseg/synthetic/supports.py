@@ -52,15 +52,25 @@ def setting(rng: Rng, support: str, spread: Array, cameras: Array, *, tidy: bool
         things = [furniture.shelving(rng, half, height)]
 
     low, high = offset - half, offset + half
+    if support == "table" and not tidy and rng.random() < 0.3:
+        extent, drop = half * (1, 0) + (0, rng.uniform(0.15, 0.4)), rng.uniform(-0.1, 0.25)
+        high = high + np.array([0, rng.uniform(0.02, 0.25) + 2 * extent[1]])
+        at = (offset[0], high[1] - extent[1], -drop)
+        things += [thing.moved(at) for thing in furniture.sideboard(rng, extent, height - drop)]
     gaps = rng.uniform(0.8, 2.5, (2, 2))
     if not tidy:
-        close = rng.random((2, 2)) < ((0.2, 0), (0.2, 0.45))
+        close = rng.random((2, 2)) < ((0.27, 0), (0.27, 0.45))
         gaps[close] = 0.04 + sometimes(rng, 0.5, 0, 0.3)
     near = np.minimum(low - gaps[0], cameras[:, :2].min(axis=0) - 0.3)
     far = np.maximum(high + gaps[1], cameras[:, :2].max(axis=0) + 0.3)
     ceiling = max(2.0, cameras[:, 2].max() + 0.3)
     things += shell(rng, (*near, -height), (*far, ceiling), materials.furnishing(rng), rng.uniform(0.5, 2))
     things += [furniture.wall_fitting(rng, far[1]) for _ in range(rng.poisson(0.6))]
+    for wall, angle in ((-near[0], np.pi / 2), (far[0], -np.pi / 2)):
+        things += [
+            furniture.wall_fitting(rng, wall).moved(turn=rotation("z", angle))
+            for _ in range(rng.poisson(0.5))
+        ]
 
     taken = [(low, high), *((at - 0.35, at + 0.35) for at in (*cameras[:, :2], *cameras[:, :2] / 2))]
     for _ in range(rng.integers(0, 9)):

@@ -125,7 +125,7 @@ def varied_table(seed: int) -> Scene:
 
     # Long lenses and wide spreads are seen from farther away, as a person would frame them.
     framing = (spread[0] + 0.12) * focal / (320 * vga_scale(size))
-    distance = np.clip(framing * log_uniform(rng, 0.95, 2.1), 0.45, 1.8)
+    distance = np.clip(framing * log_uniform(rng, 0.75, 1.9), 0.45, 1.8)
     if rng.random() < 0.06:
         distance = rng.uniform(1.8, 3)
     pitch = np.radians(rng.triangular(*_PITCHES[support]))

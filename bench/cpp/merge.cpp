@@ -1,0 +1,19 @@
+// Times the image stages of the merge method, which need no model and take over half of its time.
+#include "merge/merge.hpp"
+#include "harness.hpp"
+#include "merge/borders.hpp"
+
+using namespace rgbdseg;
+using namespace rgbdseg::merge;
+
+int main(int argc, char** argv) {
+  const bench::Options options(argc, argv);
+  const bench::Scene scene(options.width, options.height);
+  Team team(options.threads);
+  Surface surface;
+  Macropixels macropixels;
+  bench::report("grid, noise and normals", 51,
+                [&] { surface = make_surface(scene.frame, scene.mask, Settings().working_pixels, team); });
+  bench::report("macropixels", 51, [&] { macropixels = make_macropixels(surface, Model().cell, team); });
+  bench::report("borders", 51, [&] { measure_borders(surface, macropixels, team); });
+}
