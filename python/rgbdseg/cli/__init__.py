@@ -15,7 +15,10 @@ from rgbdseg import __version__
 COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
     "segment": "segment a colour image with its depth map",
+    "evaluate": "score a method on labelled frames",
+    "tune": "find the settings that suit labelled frames",
     "train": "train a model for objects or leaves on labelled frames",
+    "stereo": "make a frame from a rectified stereo pair",
 }
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 from rgbdseg.arrays import Bytes, Floats, Labels, Mask
 
@@ -39,8 +41,18 @@ class Partition:
     judgement: Judgement | None = None
 
 
+class Span(NamedTuple):
+    """The range in which to tune a setting. Whole-number bounds give whole numbers."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
 class Method(ABC):
     """A frozen dataclass of settings that knows how to run itself."""
+
+    tunable: ClassVar[Mapping[str, Span]] = {}
 
     @abstractmethod
     def run(self, job: Job) -> Partition: ...

@@ -9,7 +9,7 @@ from typing import ClassVar
 from rgbdseg import _core
 from rgbdseg.checks import check_integer, check_number
 from rgbdseg.io.atomic import PathLike
-from rgbdseg.methods.base import Job, Judgement, Method, Partition
+from rgbdseg.methods.base import Job, Judgement, Method, Partition, Span
 from rgbdseg.model import Model
 
 
@@ -21,6 +21,7 @@ class Merge(Method):
     model: PathLike | Model | None = None
     working_pixels: int = 320 * 240
     shipped_model: ClassVar[str]
+    tunable: ClassVar = {"granularity": Span(0.5, 2.0), "working_pixels": Span(20_000, 310_000, log=True)}
 
     def __post_init__(self) -> None:
         check_number("granularity", self.granularity, 0, 2)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import Literal, NamedTuple, get_args
+from typing import ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
 
 from rgbdseg import _core, channels
 from rgbdseg.arrays import Floats
 from rgbdseg.checks import check_choice, check_integer, check_number
-from rgbdseg.methods.base import Job, Method, Partition
+from rgbdseg.methods.base import Job, Method, Partition, Span
 
 FeatureName = Literal["channels", "stacked", "color", "depth", "gradient"]
 _TABLE_LEVELS = 2041  # 8 * 255 + 1: every 8-bit colour value, and a slope of 0, is a level
@@ -56,6 +56,12 @@ class Potts(Method):
     start: Literal["aligned", "random"] = "aligned"
     segments: Literal["majority", "last"] = "majority"
     min_size: int = 40
+    tunable: ClassVar = {
+        "depth_weight": Span(0.02, 0.98),
+        "scale": Span(0.4, 10.0, log=True),
+        "max_slope": Span(1.0, 50.0, log=True),
+        "min_size": Span(5, 2000, log=True),
+    }
 
     def __post_init__(self) -> None:
         check_choice("features", self.features, get_args(FeatureName))

@@ -122,10 +122,15 @@ def _crop(rng: Rng) -> Scene:
     size, focal = random_lens(rng)
     distance, rows = rng.uniform(1, 2.3), int(rng.integers(3, 6))
     spacing = distance * size[1] / focal / (rows + 0.5)
-    radius, leaves = spacing * log_uniform(rng, 0.14, 0.7), int(rng.integers(5, 12))
+    radius, leaves = spacing * rng.uniform(0.14, 0.75), int(rng.integers(5, 14))
     green = replace(random_species(rng), width=rng.uniform(0.6, 1), hue=rng.normal(88, 14))
+    green = replace(green, mottle=rng.uniform(0.02, 0.2), wave=rng.uniform(0.05, 0.3))
     red = replace(
-        green, hue=rng.normal(0, 14), saturation=rng.uniform(0.3, 0.8), value=rng.uniform(0.14, 0.4)
+        green,
+        hue=rng.normal(6, 14),
+        saturation=rng.uniform(0.3, 0.8),
+        value=rng.uniform(0.14, 0.4),
+        mottle=rng.uniform(0.05, 0.4),
     )
     places = [
         (column - rows / 2, row - rows / 2 + column % 2 / 2 + 0.25)
