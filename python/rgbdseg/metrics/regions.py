@@ -1,5 +1,6 @@
 """Scores that compare two partitions of an image, with no matching of objects."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg.metrics.overlaps import Overlaps, checked_pair
@@ -17,6 +18,44 @@ def consensus(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | No
     found, true, scored = checked_pair(labels, truth, void)
     scored &= true != 0
     return 2 * _share_in_best_overlaps(Overlaps.of(true[scored], found[scored])) - 1
+
+
+def hamming(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> float:
+    """The normalised, two-way Hamming distance of Chen et al. 2009, in [0, 1); 0 is a perfect match.
+
+    It is the share of pixels outside their segment's largest overlap, averaged over both directions.
+    Every id is a segment, 0 too. With every pixel `void` the result is NaN.
+
+    >>> hamming([[1, 1, 1, 2]], [[0, 0, 0, 0]])
+    0.125
+    """
+    found, true, scored = checked_pair(labels, truth, void)
+    return 1 - _share_in_best_overlaps(Overlaps.of(true[scored], found[scored]))
+
+
+def symmetric_best_dice(
+    objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None
+) -> float:
+    """Each object's best Dice score in the other image, averaged; the worse of the two directions.
+
+    0 is background in both images. It is 1 if neither has objects, and 0 if only one has.
+
+    >>> symmetric_best_dice([[1, 1, 0, 0]], [[7, 7, 8, 8]])
+    0.5
+    """
+    found, true, scored = checked_pair(objects, truth, void)
+    table = Overlaps.of(true[scored], found[scored])
+    return min(_mean_best_dice(table), _mean_best_dice(table.transposed()))
+
+
+def _mean_best_dice(table: Overlaps) -> float:
+    is_object, is_partner = table.first_ids != 0, table.second_ids != 0
+    if not is_object.any():
+        return 1.0
+    dice = 2 * table.pixels / (table.areas()[table.first] + table.transposed().areas()[table.second])
+    best = np.zeros(is_object.size)
+    np.maximum.at(best, table.first, dice * is_partner[table.second])
+    return float(best[is_object].mean())
 
 
 def _share_in_best_overlaps(table: Overlaps) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from numpy.typing import ArrayLike
 
 from rgbdseg.metrics.objects import grouping_f, object_scores
-from rgbdseg.metrics.regions import consensus
+from rgbdseg.metrics.regions import consensus, hamming, symmetric_best_dice
 
 
 def score_frame(
@@ -14,9 +14,9 @@ def score_frame(
 ) -> dict[str, float]:
     """Score a segmentation's (H, W) `labels` and `objects` against `truth`, in which 0 is background.
 
-    `objects` gives overlap_precision, overlap_recall, overlap_f, the same three for boundary, and
-    found_75. `labels` gives grouping_f and consensus. `void`, a truth value or a boolean mask, marks
-    unscored pixels.
+    `objects` gives overlap_precision, overlap_recall, overlap_f, the same three for boundary, found_75
+    and symmetric_best_dice. `labels` gives grouping_f, consensus and hamming. `void`, a truth value or
+    a boolean mask, marks unscored pixels.
 
     >>> scores = score_frame([[1, 1, 2, 2]], [[1, 1, 2, 2]], [[7, 7, 0, 0]])
     >>> scores["overlap_precision"], scores["grouping_f"]
@@ -24,8 +24,10 @@ def score_frame(
     """
     return {
         **object_scores(objects, truth, void=void),
+        "symmetric_best_dice": symmetric_best_dice(objects, truth, void=void),
         "grouping_f": grouping_f(labels, truth, void=void),
         "consensus": consensus(labels, truth, void=void),
+        "hamming": hamming(labels, truth, void=void),
     }
 
 
