@@ -11,6 +11,7 @@ from rgbdseg import metrics, synthetic
 from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.frames import write_frame
+from rgbdseg.io.settings import name_of
 from rgbdseg.pipeline import segment
 
 _SCENES: dict[str, Callable[[int], synthetic.Scene]] = {"table": synthetic.table, "plant": synthetic.plant}
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     method = options.chosen_method(args)
-    scene = _SCENES[args.scene or ("plant" if args.method in ("leaves", "potts") else "table")](args.seed)
+    scene = _SCENES[args.scene or ("plant" if name_of(method) in ("leaves", "potts") else "table")](args.seed)
     print(describe_frame(scene.frame))
     start = time.perf_counter()
     result = segment(scene.frame, method=method, seed=args.seed, threads=args.threads)

@@ -6,6 +6,7 @@ import argparse
 import json
 from pathlib import Path
 
+from rgbdseg.io.settings import name_of, read_settings, settings_of
 from rgbdseg.methods import DEFAULT_METHOD, METHODS, build_method
 from rgbdseg.methods.base import Method
 
@@ -19,6 +20,9 @@ def add_output(parser: argparse.ArgumentParser, what: str = "folder for the resu
 def add_method(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("method")
     group.add_argument("--method", choices=METHODS, help=f"default: {DEFAULT_METHOD}")
+    group.add_argument(
+        "--settings", type=Path, metavar="FILE", help="a file from `rgbdseg tune`; other options override it"
+    )
     group.add_argument(
         "--granularity",
         type=float,
@@ -39,8 +43,19 @@ def add_method(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_method(args: argparse.Namespace) -> Method:
+    if args.settings is None:
+        return build_method(args.method or DEFAULT_METHOD, given_settings(args))
+    stored = read_settings(args.settings)
+    name = name_of(stored)
+    if args.method not in (None, name):
+        raise ValueError(f"{args.settings} is for {name!r}, not {args.method!r}: leave out --method")
+    return build_method(name, {**settings_of(stored), **given_settings(args)})
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, object]:
+    """The settings named on the command line itself."""
     given = {name: vars(args)[name] for name in ("granularity", "model") if vars(args)[name] is not None}
-    return build_method(args.method or DEFAULT_METHOD, {**dict(args.set), **given})
+    return {**dict(args.set), **given}
 
 
 def _setting(text: str) -> tuple[str, object]:
