@@ -5,18 +5,10 @@ from fnmatch import fnmatchcase
 import rgbdseg
 from common import chosen_frames, limit_threads, make_parser
 from peers import PEERS
-from rgbdseg.arrays import Labels
 from rgbdseg.methods import METHODS
-from rgbdseg.metrics import mean_scores, score_frame
+from rgbdseg.metrics import mean_scores
 
 COLUMNS = ("overlap_f", "boundary_f", "found_75", "grouping_f", "consensus")
-
-
-def labels_and_objects(method: str, frame: rgbdseg.Frame, threads: int) -> tuple[Labels, Labels]:
-    if method in PEERS:
-        return PEERS[method](frame)
-    result = rgbdseg.segment(frame, method=method, threads=threads)
-    return result.labels, result.objects
 
 
 def main() -> None:
@@ -32,12 +24,7 @@ def main() -> None:
         parser.error("a pattern of --also matches none of the frames")
     print(f"{'':14}{'frames':>16}" + "".join(f"{column:>12}" for column in COLUMNS))
     for method in args.methods:
-        scores = {
-            files.name: score_frame(
-                *labels_and_objects(method, files.read(), args.threads), *files.read_truth()
-            )
-            for files in frames
-        }
+        scores = rgbdseg.evaluate(frames, PEERS.get(method, method), threads=args.threads, strict=True).scores
         for pattern, members in groups.items():
             mean = mean_scores([scores[name] for name in members])
             figures = "".join(f"{100 * mean[column]:12.1f}" for column in COLUMNS)

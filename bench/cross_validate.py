@@ -22,10 +22,8 @@ def main() -> None:
     for group in args.groups:
         seen = [files for files in frames if not fnmatch(files.name, group)]
         method = rgbdseg.Objects(model=training.train(seen, method=args.method, scenes=args.scenes))
-        rows = []
-        for files in (files for files in frames if files not in seen):
-            result = rgbdseg.segment(files.read(), method=method)
-            rows.append(metrics.score_frame(result.labels, result.objects, *files.read_truth()))
+        unseen = [files for files in frames if files not in seen]
+        rows = list(rgbdseg.evaluate(unseen, method, strict=True).scores.values())
         report(group, rows)
         everything += rows
     report("all folds", everything)

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import rgbdseg
-from rgbdseg import metrics
-from rgbdseg.io.folders import labelled_frames, list_frames
+from rgbdseg.io.folders import list_frames
 
 
 @pytest.mark.parametrize(
@@ -18,11 +17,7 @@ from rgbdseg.io.folders import labelled_frames, list_frames
     ],
 )
 def test_accuracy_holds(data, name, method, floors):
-    rows = []
-    for files in labelled_frames(data / name):
-        result = rgbdseg.segment(files.read(), method=method)
-        rows.append(metrics.score_frame(result.labels, result.objects, *files.read_truth()))
-    scores = metrics.mean_scores(rows)
+    scores = rgbdseg.evaluate(data / name, method, strict=True).mean
     assert {key: scores[key] for key in floors if scores[key] < floors[key]} == {}
 
 

@@ -7,6 +7,10 @@ import pytest
 from rgbdseg.metrics import boundary, grouping_f, mean_scores, overlap, score_frame, share_found
 
 
+def is_perfect(scores):
+    return all(value == (0 if name == "hamming" else 1) for name, value in scores.items())
+
+
 @pytest.mark.parametrize(
     ("objects", "truth", "expected"),
     [
@@ -47,7 +51,7 @@ def test_grouping_keeps_segments_more_than_half_on_objects():
 def test_void_is_a_value_or_a_mask():
     labels, truth = np.array([[1, 1, 1, 2]]), np.array([[1, 1, 255, 255]])
     for void in (255, truth == 255):
-        assert set(score_frame(labels, labels, truth, void).values()) == {1}
+        assert is_perfect(score_frame(labels, labels, truth, void))
     assert score_frame(labels, labels, truth)["overlap_f"] == 0.75
 
 
@@ -55,7 +59,7 @@ def test_ids_types_and_memory_order_do_not_matter():
     labels, truth = np.random.default_rng(0).integers(0, 4, (2, 6, 7)).repeat(3, 1).repeat(3, 2)
     expected = score_frame(labels, labels, truth)
     assert score_frame(labels * 2**40, labels * 2**40, np.asfortranarray(truth, np.uint8)) == expected
-    assert set(score_frame(-truth, -truth, truth).values()) == {1}
+    assert is_perfect(score_frame(-truth, -truth, truth))
     assert boundary(truth > 1, truth > 1).f == 1
 
 
@@ -64,7 +68,7 @@ def test_a_frame_without_objects():
     scores = score_frame(empty + 1, empty, empty)
     assert np.isnan(mean_scores([scores])["consensus"])
     del scores["consensus"]
-    assert set(scores.values()) == {1}
+    assert is_perfect(scores)
 
 
 def test_bad_input():

@@ -8,6 +8,21 @@ from numpy.typing import ArrayLike
 from rgbdseg.metrics.objects import grouping_f, object_scores
 from rgbdseg.metrics.regions import consensus, hamming, symmetric_best_dice
 
+SCORES = (
+    *(f"{kind}_{part}" for kind in ("overlap", "boundary") for part in ("precision", "recall", "f")),
+    "found_75", "symmetric_best_dice", "grouping_f", "consensus", "hamming",
+)  # fmt: skip
+DEFAULT_SCORE = "overlap_f"
+
+
+def merit(scores: Mapping[str, float], name: str) -> float:
+    """The score `name`, signed so that higher is better.
+
+    >>> merit({"hamming": 0.25}, "hamming")
+    -0.25
+    """
+    return -scores[name] if name == "hamming" else scores[name]
+
 
 def score_frame(
     labels: ArrayLike, objects: ArrayLike, truth: ArrayLike, void: int | ArrayLike | None = None

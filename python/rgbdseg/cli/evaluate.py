@@ -1,0 +1,65 @@
+"""Score a method on labelled frames: print a table, and write scores.json and worst.png.
+
+In labels, 0 is background, and 255 is unscored in 8-bit files. A bad frame is listed, the others are
+still scored, and the exit status is 1.
+
+example:
+  rgbdseg evaluate my_frames --method leaves -o out
+"""
+
+import argparse
+
+from rgbdseg.cli import options, scoring
+from rgbdseg.evaluation import evaluate, segmenter
+from rgbdseg.io.atomic import write_files
+from rgbdseg.io.documents import encode_document
+from rgbdseg.io.images import encode_color
+from rgbdseg.io.settings import describe_method, name_of
+from rgbdseg.sheet import draw_sheet
+
+FORMAT_VERSION = 1
+_REPORT, _SHEET = "scores.json", "worst.png"
+_MOST_ROWS = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    scoring.add_set(parser, "that ranks the frames")
+    options.add_output(parser)
+    options.add_method(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    method = options.chosen_method(args)
+    frames = scoring.open_set(args, method, [args.output / _REPORT, args.output / _SHEET])
+    segment = segmenter(method, seed=args.seed, threads=args.threads)
+    result = evaluate(frames, segment, progress=True)
+    if not result.scores:
+        return scoring.report_failures(result.failures, len(frames))
+
+    ranked = result.worst_first(args.score)
+    rows = [(name, result.scores[name]) for name in ranked]
+    print(
+        f"method {name_of(method)}, in percent; the worst {min(len(rows), _MOST_ROWS)} of {len(rows)} frames"
+    )
+    print(scoring.table([*rows[:_MOST_ROWS], (f"mean of {len(rows)}", result.mean)], args.score))
+
+    report = {
+        **describe_method(method, args.output),
+        "seed": args.seed,
+        "ranked_by": args.score,
+        "mean": result.mean,
+        "frames": [{"name": name, "scores": scores} for name, scores in rows],
+        "failures": result.failures,
+    }
+    by_name = {files.name: files for files in frames}
+    entries = [
+        (
+            by_name[name],
+            f"{rank}.  {args.score} {scoring.percent(scores[args.score])}   {scoring.printable(name)}",
+        )
+        for rank, (name, scores) in enumerate(rows, 1)
+    ]
+    sheet = encode_color(draw_sheet(entries, segment))
+    write_files(args.output, {_REPORT: encode_document(FORMAT_VERSION, report), _SHEET: sheet})
+    print(f"wrote: {args.output / _REPORT} and {args.output / _SHEET}")
+    return scoring.report_failures(result.failures, len(frames))

@@ -1,0 +1,83 @@
+"""What `evaluate` and `tune` share: the labelled set, the table of scores and the list of bad frames."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rgbdseg.cli import one_line
+from rgbdseg.io.atomic import check_writable, refuse_to_overwrite
+from rgbdseg.io.folders import FrameFiles, labelled_frames
+from rgbdseg.methods.base import Method
+from rgbdseg.metrics.summary import DEFAULT_SCORE, SCORES
+
+_HEADINGS = {
+    "overlap_f": "overlap F",
+    "boundary_f": "boundary F",
+    "found_75": "found",
+    "symmetric_best_dice": "best Dice",
+    "grouping_f": "grouping F",
+    "consensus": "consensus",
+    "hamming": "Hamming",
+}
+
+
+def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
+    parser.add_argument("folder", type=Path, metavar="SET", help="a folder of color/, depth/ and labels/")
+    parser.add_argument("--camera", type=Path, metavar="FILE", help="in place of SET/camera.json")
+    parser.add_argument("--depth-scale", type=float, metavar="M", help="metres per depth unit")
+    parser.add_argument(
+        "--score",
+        choices=SCORES,
+        default=DEFAULT_SCORE,
+        metavar="NAME",
+        help=f"the score {use_of_score}: %(choices)s (default: %(default)s)",
+    )
+
+
+def open_set(args: argparse.Namespace, method: Method, outputs: Sequence[Path]) -> list[FrameFiles]:
+    """The set's frames, once it is clear that `outputs` can be written and would harm no input."""
+    frames = labelled_frames(args.folder, depth_scale=args.depth_scale, camera=args.camera)
+    images = [path for files in frames for path in (files.color, files.depth, files.labels) if path]
+    model = getattr(method, "model", None)
+    others = [args.camera, args.folder / "camera.json", args.settings, model and Path(model)]
+    refuse_to_overwrite([*images, *others], outputs)
+    image_folders = {folder.resolve() for folder in {path.parent for path in images}}
+    for path in outputs:
+        if path.parent.resolve() in image_folders:
+            raise ValueError(f"{path.parent} holds the set's images: choose another output")
+        check_writable(path)
+    return frames
+
+
+def table(rows: Sequence[tuple[str, Mapping[str, float]]], score: str) -> str:
+    """The main scores and `score`, in percent."""
+    headings = {score: score, **_HEADINGS}
+    width = max(len(printable(name)) for name, _ in rows)
+    lines = [" " * width + "".join(f"  {heading}" for heading in headings.values())]
+    for name, scores in rows:
+        cells = (percent(scores[key]).rjust(len(heading) + 2) for key, heading in headings.items())
+        lines.append(printable(name).ljust(width) + "".join(cells))
+    return "\n".join(lines)
+
+
+def percent(value: float) -> str:
+    return "-" if math.isnan(value) else f"{100 * value:.1f}"
+
+
+def printable(text: str) -> str:
+    """A file's name may hold line breaks, terminal codes or bytes that cannot be printed."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def report_failures(failures: Mapping[str, str], total: int) -> int:
+    """List the bad frames, and return the exit status."""
+    sys.stdout.flush()
+    for name, cause in failures.items():
+        print(printable(f"failed: {name}: {one_line(ValueError(cause))}"), file=sys.stderr)
+    if failures:
+        print(f"rgbdseg: error: {len(failures)} of {total} frames could not be scored", file=sys.stderr)
+    return int(bool(failures))
