@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
 from rgbdseg.arrays import Labels
 from rgbdseg.checks import check_choice
@@ -18,7 +19,7 @@ from rgbdseg.io.folders import FrameFiles, labelled_frames
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.metrics.summary import DEFAULT_SCORE, SCORES, mean_scores, merit, score_frame
-from rgbdseg.pipeline import segment
+from rgbdseg.pipeline import prepare, segment
 
 Segmenter = Callable[[Frame], tuple[Labels, Labels]]
 FRAME_ERRORS = (ValueError, TypeError, OSError, MemoryError, cv2.error)
@@ -80,6 +81,8 @@ def evaluate(
 
 def segmenter(method: str | Method, *, seed: int = 0, threads: int | None = None) -> Segmenter:
     settings = resolve_method(method)
+    # A bad seed or thread count is refused here, once, and not blamed on every frame.
+    prepare(Frame(np.zeros((8, 8, 3), np.uint8)), seed=seed, threads=threads)
 
     def run(frame: Frame) -> tuple[Labels, Labels]:
         result = segment(frame, method=settings, seed=seed, threads=threads)

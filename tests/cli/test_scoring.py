@@ -60,6 +60,11 @@ def test_a_bad_frame_and_an_empty_one_lose_nothing_else(command, folder, tmp_pat
         rgbdseg.evaluate(folder, strict=True)
 
 
+def test_a_bad_option_is_not_blamed_on_the_frames(folder):
+    with pytest.raises(ValueError, match="threads"):
+        rgbdseg.evaluate(folder, threads=0)
+
+
 def test_frames_of_one_name_are_refused(folder):
     with pytest.raises(ValueError, match="2 frames are named 'a'"):
         rgbdseg.evaluate(labelled_frames(folder) * 2)
