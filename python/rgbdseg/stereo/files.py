@@ -1,0 +1,70 @@
+"""Disparity maps from files, and stereo frames to folders."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from rgbdseg.arrays import Floats
+from rgbdseg.checks import check_number
+from rgbdseg.frame import Frame
+from rgbdseg.io.atomic import PathLike, write_file
+from rgbdseg.io.cameras import read_camera
+from rgbdseg.io.frames import write_frame
+from rgbdseg.io.images import read_image
+
+
+def read_disparity(path: PathLike, scale: float | None = None) -> Floats:
+    """Read a PNG, PFM or TIFF. Zero and non-finite values are missing.
+
+    `scale` is the stored value of one pixel of disparity. It defaults to 1, except in 16-bit files, for
+    which there is no one convention.
+    """
+    values = read_image(path)
+    if values.ndim == 3:
+        if (values != values[..., :1]).any():
+            raise ValueError(f"{path} is a colour picture, not a disparity map: give the grey PNG or the PFM")
+        values = values[..., 0]
+    if scale is None and values.dtype.itemsize == 2:
+        raise ValueError(f"{path} has 16 bits, so give its disparity scale: 256 for KITTI, 16 for OpenCV")
+    scale = 1.0 if scale is None else check_number("the disparity scale", scale, positive=True)
+    disparity = values.astype(np.float32) * np.float32(_pfm_factor(path) / scale)
+    disparity[(values == 0) | ~np.isfinite(values)] = np.nan
+    return disparity
+
+
+def _pfm_factor(path: PathLike) -> float:
+    """OpenCV divides a PFM's values by a number in its header, but disparity is stored as it is."""
+    with Path(path).open("rb") as file:
+        words = file.read(128).split()
+    return abs(float(words[3])) if words[0] in (b"Pf", b"PF") else 1.0
+
+
+def frame_paths(folder: Path, name: str) -> tuple[Path, Path]:
+    """Where the colour image and the depth map go."""
+    if name.startswith(".") or Path(name).name != name:
+        raise ValueError(f"{name!r} cannot name a frame: give a name with no slash and no leading dot")
+    return folder / "color" / f"{name}.png", folder / "depth" / f"{name}.tiff"
+
+
+def check_destination(folder: Path, name: str, frame: Frame) -> None:
+    """Raise if adding the frame would spoil the folder."""
+    color, depth = frame_paths(folder, name)
+    if (older := depth.with_suffix(".png")).exists():
+        raise ValueError(
+            f"{older} would be a second depth map of this frame: remove it, or choose another name"
+        )
+    # A folder has one camera file, which makes every depth map in it count as metric.
+    if (folder / "camera.json").exists():
+        fits = read_camera(folder / "camera.json") == frame.camera
+    else:
+        fits = frame.camera is None or all(path == color for path in color.parent.glob("*"))
+    if not fits:
+        raise ValueError(f"{folder} is for frames with another camera or scale: choose another output folder")
+
+
+def write_stereo_frame(folder: Path, name: str, frame: Frame) -> None:
+    """As `write_frame`, but with depth as floats: millimetres would cut a close surface into terraces."""
+    assert frame.depth is not None
+    write_file(frame_paths(folder, name)[1], cv2.imencode(".tiff", frame.depth)[1].tobytes())
+    write_frame(folder, name, Frame(frame.color, camera=frame.camera))
