@@ -8,14 +8,19 @@
 namespace rgbdseg {
 
 // Copies items[0, size) to `sorted` in order of key(item) in [0, keys). Returns where each key's run ends.
-template <class T, class Key>
-Buffer<int32_t> counting_sort(const T* items, size_t size, int keys, const Key& key, T* sorted) {
+template <class Items, class T, class Key>
+Buffer<int32_t> counting_sort(const Items& items, size_t size, int keys, const Key& key, T* sorted) {
   Buffer<int32_t> next(static_cast<size_t>(keys) + 1, 0);
   for (size_t i = 0; i < size; ++i) ++next[key(items[i]) + 1];
   for (int k = 1; k <= keys; ++k) next[k] += next[k - 1];
   for (size_t i = 0; i < size; ++i) sorted[next[key(items[i])]++] = items[i];
   return next;
 }
+
+// As items for counting_sort: 0, 1, 2, ...
+struct Indices {
+  int32_t operator[](size_t index) const { return static_cast<int32_t>(index); }
+};
 
 // Collapses the edges that join the same two nodes, by combine(kept, duplicate). Edges have members
 // a and b in [0, nodes), in a consistent order. They come out sorted by a.

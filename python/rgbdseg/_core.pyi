@@ -44,6 +44,44 @@ def potts_segment(
     /,
 ) -> Labels: ...
 
+class Dynamics:
+    def __init__(self, tolerance: float, max_iterations: int, seed: int, /) -> None: ...
+
+class GameSettings:
+    def __init__(
+        self,
+        smoothing: float,
+        k: float,
+        min_size: int,
+        depth_variance: float,
+        max_macropixels: int,
+        depth_radius: int,
+        sigma_c: float,
+        sigma_z: float,
+        dynamics: Dynamics,
+        /,
+    ) -> None: ...
+
+def game_macropixels(
+    color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, settings: GameSettings, threads: int, /
+) -> Labels: ...
+def game_segment(
+    color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, settings: GameSettings, threads: int, /
+) -> Labels: ...
+def game_payoff(
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    settings: GameSettings,
+    macropixels: Labels,
+    count: int,
+    /,
+) -> Floats: ...
+def minimax_path(depth: Floats, start: int, end: int, /) -> tuple[Labels, int]: ...
+def minimax_steps(depth: Floats, pixels: Sequence[int], /) -> Labels: ...
+def peel_clusters(payoff: Floats, dynamics: Dynamics, /) -> tuple[Labels, Floats, Bytes]: ...
+
 class MergeModel:
     def __init__(self, cell: int, networks: Sequence[Sequence[tuple[Floats, Floats]]], /) -> None: ...
 

@@ -5,10 +5,11 @@ from inspect import signature
 
 from rgbdseg.checks import check_choice
 from rgbdseg.methods.base import Method
+from rgbdseg.methods.game import Game
 from rgbdseg.methods.merge import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 
-METHODS: dict[str, Callable[..., Method]] = {"objects": Objects, "leaves": Leaves, "potts": Potts}
+METHODS: dict[str, Callable[..., Method]] = {"objects": Objects, "leaves": Leaves, "potts": Potts, "game": Game}
 DEFAULT_METHOD = "objects"
 
 

@@ -1,0 +1,14 @@
+// Felzenszwalb and Huttenlocher's graph segmentation, on the 4-connected grid.
+#pragma once
+
+#include "game/steps.hpp"
+
+namespace rgbdseg::game {
+
+// Colour distances after a Gaussian blur, in 1/32 of a level. Masked pixels have no steps.
+Buffer<uint16_t> color_keys(Image<const Rgb> color, Image<const uint8_t> mask, float smoothing, Team& team);
+
+// Numbers the segments from 0 and returns their count. It runs on one thread, and only polls the team.
+int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int32_t> segments, Team& team);
+
+}  // namespace rgbdseg::game

@@ -1,0 +1,50 @@
+// The steps of the 4-connected pixel graph, and their order. Step 2i leads right from pixel i, and 2i + 1
+// down.
+#pragma once
+
+#include "grid/sort.hpp"
+#include "grid/team.hpp"
+
+namespace rgbdseg::game {
+
+constexpr uint16_t kNoStep = 0xffff;
+
+inline int step_start(int step) { return step >> 1; }
+inline int step_end(int step, int width) { return (step >> 1) + (step & 1 ? width : 1); }
+
+// Keys of all steps, from key(pixel, neighbour).
+template <class Key>
+Buffer<uint16_t> step_keys(int width, int height, Team& team, const Key& key) {
+  Buffer<uint16_t> keys(2 * static_cast<size_t>(width) * height);
+  team.for_ranges(height, 16, [&, out = keys.data()](int begin, int end) {
+    for (int y = begin; y < end; ++y) {
+      const int first = y * width, last = first + width - 1, down = y + 1 < height ? width : 0;
+      const int lowest_down = down ? 0 : kNoStep;
+      RGBDSEG_SIMD
+      for (int i = first; i < last; ++i)
+        out[2 * i] = key(i, i + 1), out[2 * i + 1] = key(i, i + down) | lowest_down;
+      out[2 * last] = kNoStep, out[2 * last + 1] = key(last, last + down) | lowest_down;
+    }
+  });
+  return keys;
+}
+
+// The steps that exist, by key and then by number.
+inline Buffer<int32_t> sorted_steps(const Buffer<uint16_t>& keys) {
+  Buffer<int32_t> steps(keys.size());
+  const Buffer<int32_t> ends =
+      counting_sort(Indices(), keys.size(), kNoStep + 1, [&](int step) { return keys[step]; }, steps.data());
+  steps.shrink(ends[kNoStep - 1]);
+  return steps;
+}
+
+// Calls visit(step) for each, and polls now and then.
+template <class Visit>
+void visit_steps(const Buffer<int32_t>& steps, Team& team, const Visit& visit) {
+  for (size_t first = 0; first < steps.size(); first += 1 << 16) {
+    team.poll();
+    for (size_t i = first, last = std::min(steps.size(), first + (1 << 16)); i < last; ++i) visit(steps[i]);
+  }
+}
+
+}  // namespace rgbdseg::game
