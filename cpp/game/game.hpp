@@ -12,7 +12,7 @@ struct Settings {
   float depth_variance = 3e-4f;  // σ_t, in square metres
   int max_macropixels = 300;
   int depth_radius = 3;
-  float sigma_c = 200, sigma_z = 0.1f;
+  float sigma_c = 1500, sigma_z = 0.7f;
   Dynamics dynamics;
 };
 

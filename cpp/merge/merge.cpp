@@ -19,6 +19,8 @@ constexpr float kJoiningRounds[] = {2.5f, 1.5f, 1, 0.5f, 0, 0, 0};
 // In grid pixels. Below the first, a mistake costs little and the threshold shrinks with the area.
 constexpr float kSmallArea = 50, kLeastArea = 14;
 
+constexpr float kScrapArea = 250, kScrapConfidence = 0.25f;
+
 using Describe = Subject (*)(const Graph&, const Border&, Row&);
 
 template <Describe describe>
@@ -57,6 +59,27 @@ auto above(float threshold) {
   return [=](float area, const Border& border) {
     return border.logit > (threshold > 0 ? threshold * lesser(area / kSmallArea, 1) : threshold);
   };
+}
+
+// A small piece that matches no object well joins its likeliest neighbour, and shares that one's verdict.
+std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& verdicts, Team& team) {
+  std::vector<std::pair<int, float>> members;  // a macropixel and the area of each region
+  for (const Region& region : graph.regions) members.emplace_back(region.sample(0), region.area());
+  merge_round(graph, team, [&](float area, const Border& border) {
+    const int smaller = graph.regions[border.a].area() == area ? border.a : border.b;
+    const Verdict verdict = verdicts[smaller];
+    return area < kScrapArea && verdict.objectness > 0.5f &&
+           verdict.objectness * verdict.match < kScrapConfidence &&
+           (border.sums[kLength] > 0 || border.logit > -2);
+  });
+  std::vector<Verdict> kept(graph.size());
+  std::vector<float> largest(graph.size(), 0);
+  for (size_t r = 0; r < members.size(); ++r) {
+    const auto [macropixel, area] = members[r];
+    const int now = graph.region_of[macropixel];
+    if (area > largest[now]) largest[now] = area, kept[now] = verdicts[r];
+  }
+  return kept;
 }
 
 Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
@@ -139,7 +162,9 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
     return area < kLeastArea && border.sums[kLength] > 0;
   }));
 
-  const std::vector<Verdict> verdicts = judge_things(graph, judge(kVerdict, graph.region_of), team);
+  std::vector<Verdict> verdicts = judge_things(graph, judge(kVerdict, graph.region_of), team);
+  // Training needs to see the scraps, to learn what they are.
+  if (!trace) verdicts = absorb_scraps(graph, verdicts, team);
   Result result = paint(graph, verdicts, bands, settings.granularity, frame, mask,
                         judge(kPixel, graph.region_of), labels, team);
   if (const Support& s = scene.support; s.found)

@@ -18,6 +18,9 @@ COMMANDS = {
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",
     "train": "train a model for objects or leaves on labelled frames",
+    "calibrate": "calibrate a colour and a depth camera from views of a checkerboard",
+    "record": "save frames from a camera",
+    "live": "show the result for a camera or a folder in a window",
     "stereo": "make a frame from a rectified stereo pair",
 }
 

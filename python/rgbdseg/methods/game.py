@@ -30,8 +30,8 @@ class Game(Method):
         max_iterations: or after this many steps.
     """
 
-    sigma_c: float = 200.0
-    sigma_z: float = 0.1
+    sigma_c: float = 1500.0
+    sigma_z: float = 0.7
     sigma_t: float = 3.0
     smoothing: float = 0.5
     k: float = 500.0
