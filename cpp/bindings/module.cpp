@@ -3,6 +3,7 @@
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled kernels of rgbdseg. Private: call them through the package.";
   rgbdseg::bind_game(module);
+  rgbdseg::bind_geometry(module);
   rgbdseg::bind_grid(module);
   rgbdseg::bind_merge(module);
   rgbdseg::bind_potts(module);

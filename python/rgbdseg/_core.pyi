@@ -12,6 +12,19 @@ _Block = tuple[int, float, Floats | None, float, float]
 def instruction_set() -> str: ...
 def to_metres(raw: Floats, metres_per_unit: float, /) -> Floats: ...
 def median_depth(depth: Floats, /) -> float: ...
+def register_depth(
+    depth: Floats,
+    rays: Floats,
+    shift: Sequence[float],
+    camera: _Intrinsics,
+    distortion: Sequence[float],
+    widest: float,
+    magnification: float,
+    width: int,
+    height: int,
+    threads: int,
+    /,
+) -> Floats: ...
 
 class Sampling:
     def __init__(

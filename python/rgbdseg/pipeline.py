@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,9 +13,7 @@ from rgbdseg.frame import Frame
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Job, Method
 from rgbdseg.segmentation import Segmentation
-
-_PIXELS_PER_THREAD = 60_000  # with fewer, starting a thread costs more than it saves
-_MOST_DEFAULT_THREADS = 8
+from rgbdseg.threads import choose_threads
 
 
 def segment(
@@ -70,9 +66,7 @@ def prepare(
 ) -> Job:
     """Fill in what the frame lacks, and blank what is masked out."""
     height, width = frame.shape
-    if threads is None:
-        threads = min(available_cores(), _MOST_DEFAULT_THREADS, height * width // _PIXELS_PER_THREAD + 1)
-    threads, seed = check_integer("threads", threads, 1, 1024), check_integer("seed", seed, 0, 2**64 - 1)
+    threads, seed = choose_threads(threads, height * width), check_integer("seed", seed, 0, 2**64 - 1)
     color = frame.color
     depth = np.full(frame.shape, np.nan, np.float32) if frame.depth is None else frame.depth
     inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
@@ -82,10 +76,6 @@ def prepare(
         color, depth = color * inside[..., None], np.where(inside, depth, np.float32(np.nan))
     camera = frame.camera or Camera.typical(width, height)
     return Job(color, depth, camera.intrinsics, inside, seed, threads)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:

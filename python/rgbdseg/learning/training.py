@@ -18,7 +18,7 @@ from rgbdseg.learning.augment import sometimes_masked, vary
 from rgbdseg.learning.examples import Examples, collect
 from rgbdseg.learning.lessons import real_lesson, rendered_lesson
 from rgbdseg.model import Model, Stage
-from rgbdseg.pipeline import available_cores
+from rgbdseg.threads import available_cores
 
 DEFAULT_SCENES = 2000
 DEFAULT_REAL_SHARE = 0.2
