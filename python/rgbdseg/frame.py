@@ -59,14 +59,11 @@ class Frame:
             raise TypeError(f"camera must be a Camera(fx, fy, cx, cy), not {type(camera).__name__}")
         if depth_scale is not None:
             depth_scale = check_number("depth_scale", depth_scale, positive=True)
-        color = _image("color", color)
-        depth = None if depth is None else _image("depth", depth)
-        if depth is not None and _look_swapped(color, depth):
-            raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
+        color, depth = checked_images(color, depth)
         rgb = _rgb(color)
         metres = None
         if depth is not None:
-            metres, depth_scale = _metres(_one_channel(depth), depth_scale)
+            metres, depth_scale = depth_in_metres(depth, depth_scale)
             metres = _resampled(metres, rgb)
         if camera is not None:
             _check_camera_fits(camera, rgb, metres)
@@ -88,6 +85,15 @@ def check_size(width: int, height: int, what: str = "the image") -> None:
     if width * height > MAX_PIXELS:
         limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"
         raise ValueError(f"{what} is {width}x{height}, over {limit}: shrink or crop it")
+
+
+def checked_images(color: ArrayLike, depth: ArrayLike | None) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """The two as arrays of a usable type, shape and size, with their values as they were."""
+    color = _image("color", color)
+    depth = None if depth is None else _image("depth", depth)
+    if depth is not None and _look_swapped(color, depth):
+        raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
+    return color, depth
 
 
 def _image(name: str, values: ArrayLike) -> NDArray[Any]:
@@ -135,7 +141,7 @@ def _white_level(color: NDArray[Any]) -> int:
     return levels[0] if high <= levels[0] else levels[1]
 
 
-def _one_channel(depth: NDArray[Any]) -> NDArray[Any]:
+def one_channel(depth: NDArray[Any]) -> NDArray[Any]:
     if not _is_grey(depth):
         raise ValueError(
             "depth has channels that differ, so it is a colour picture, such as a colour-mapped view of "
@@ -144,7 +150,9 @@ def _one_channel(depth: NDArray[Any]) -> NDArray[Any]:
     return depth if depth.ndim == 2 else depth[..., 0]
 
 
-def _metres(depth: NDArray[Any], depth_scale: float | None) -> tuple[Floats, float]:
+def depth_in_metres(depth: NDArray[Any], depth_scale: float | None) -> tuple[Floats, float]:
+    """(H, W) metres with NaN for missing, and the unit that the values were read in."""
+    depth = one_channel(depth)
     scale = depth_scale or (1.0 if depth.dtype.kind == "f" else 0.001)
     with np.errstate(over="ignore"):
         metres = _core.to_metres(depth.astype(np.float32, copy=False), scale)

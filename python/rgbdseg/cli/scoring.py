@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rgbdseg.cli import one_line
+from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.io.atomic import check_writable, refuse_to_overwrite
 from rgbdseg.io.folders import FrameFiles, labelled_frames
 from rgbdseg.methods.base import Method
@@ -27,8 +28,7 @@ _HEADINGS = {
 
 def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
     parser.add_argument("folder", type=Path, metavar="SET", help="a folder of color/, depth/ and labels/")
-    parser.add_argument("--camera", type=Path, metavar="FILE", help="in place of SET/camera.json")
-    parser.add_argument("--depth-scale", type=float, metavar="M", help="metres per depth unit")
+    add_input_options(parser)
     parser.add_argument(
         "--score",
         choices=SCORES,
@@ -40,10 +40,10 @@ def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
 
 def open_set(args: argparse.Namespace, method: Method, outputs: Sequence[Path]) -> list[FrameFiles]:
     """The set's frames, once it is clear that `outputs` can be written and would harm no input."""
-    frames = labelled_frames(args.folder, depth_scale=args.depth_scale, camera=args.camera)
+    frames = labelled_frames(args.folder, **input_options(args))
     images = [path for files in frames for path in (files.color, files.depth, files.labels) if path]
     model = getattr(method, "model", None)
-    others = [args.camera, args.folder / "camera.json", args.settings, model and Path(model)]
+    others = [*frames[0].metadata, args.folder / "camera.json", args.settings, model and Path(model)]
     refuse_to_overwrite([*images, *others], outputs)
     image_folders = {folder.resolve() for folder in {path.parent for path in images}}
     for path in outputs:

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from rgbdseg.cli import options
+from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.atomic import refuse_to_overwrite
 from rgbdseg.io.frames import read_frame
@@ -22,13 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "depth", type=Path, metavar="DEPTH", nargs="?", help="the depth map, registered to it"
     )
-    parser.add_argument("--camera", type=Path, metavar="FILE", help="the colour camera's intrinsics")
-    parser.add_argument(
-        "--depth-scale",
-        type=float,
-        metavar="M",
-        help="metres per depth unit (default: 0.001 for integers, 1 for floats)",
-    )
+    add_input_options(parser)
     parser.add_argument(
         "--depth-range", type=float, nargs=2, metavar=("NEAR", "FAR"), help="leave out other depths (metres)"
     )
@@ -40,9 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     method = options.chosen_method(args)
     refuse_to_overwrite(
-        [args.color, args.depth, args.camera, args.mask], [args.output / n for n in RESULT_FILES]
+        [args.color, args.depth, args.camera, args.calibration, args.mask],
+        [args.output / n for n in RESULT_FILES],
     )
-    frame = read_frame(args.color, args.depth, args.camera, depth_scale=args.depth_scale)
+    frame = read_frame(args.color, args.depth, **input_options(args))
     mask = read_mask(args.mask) if args.mask else None
     print(describe_frame(frame))
     start = time.perf_counter()

@@ -10,6 +10,7 @@ example:
 import argparse
 from pathlib import Path
 
+from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.io.atomic import check_writable
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.learning import training
@@ -33,14 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="the share of them drawn from the sets, up to 0.9 (default: %(default)s)",
     )
-    parser.add_argument("--depth-scale", type=float, metavar="M", help="metres per depth unit")
+    add_input_options(parser)
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
 
 
 def run(args: argparse.Namespace) -> None:
-    frames = [
-        files for folder in args.sets for files in labelled_frames(folder, depth_scale=args.depth_scale)
-    ]
+    frames = [files for folder in args.sets for files in labelled_frames(folder, **input_options(args))]
     check_writable(args.output)
     model = training.train(
         frames,

@@ -5,17 +5,21 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rgbdseg.arrays import Labels, Mask
 from rgbdseg.camera import Camera
-from rgbdseg.checks import check_number
 from rgbdseg.frame import Frame
 from rgbdseg.io.atomic import PathLike
 from rgbdseg.io.cameras import read_camera
-from rgbdseg.io.frames import read_frame
+from rgbdseg.io.frames import check_options, load_calibration, read_frame
 from rgbdseg.io.images import IMAGE_SUFFIXES, image_shape, read_ids
+from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
+
+if TYPE_CHECKING:
+    from rgbdseg.calibration import Calibration
 
 UNSCORED_IN_8_BITS = 255
 
@@ -34,11 +38,29 @@ class FrameFiles:
     labels: Path | None = None
     camera: Camera | None = None
     depth_scale: float | None = None
+    depth_format: str | None = None
+    calibration: Calibration | None = None
+    timestamp: float | None = None
+    metadata: tuple[Path, ...] = ()
+
+    @property
+    def sources(self) -> list[Path]:
+        """Every file that the frame comes from: its images, then the `metadata` that described them."""
+        return [path for path in (self.color, self.depth, self.labels, *self.metadata) if path is not None]
 
     def read(self) -> Frame:
         if self.depth is not None:
             self._check_present(self.depth, "depth map")
-        return read_frame(self.color, self.depth, self.camera, depth_scale=self.depth_scale)
+        return read_frame(
+            self.color,
+            self.depth,
+            self.camera,
+            depth_scale=self.depth_scale,
+            depth_format=self.depth_format,
+            calibration=self.calibration,
+            name=self.name,
+            timestamp=self.timestamp,
+        )
 
     def read_truth(self) -> tuple[Labels, Mask]:
         """The int32 object ids, with 0 for background, and the mask of unscored pixels, whose id is 0."""
@@ -63,7 +85,12 @@ class FrameFiles:
 
 
 def list_frames(
-    folder: PathLike, *, depth_scale: float | None = None, camera: Camera | PathLike | None = None
+    folder: PathLike,
+    *,
+    depth_scale: float | None = None,
+    camera: Camera | PathLike | None = None,
+    depth_format: str | None = None,
+    calibration: Calibration | PathLike | None = None,
 ) -> list[FrameFiles]:
     """The frames of a folder, in natural order: "2" comes before "10".
 
@@ -77,10 +104,12 @@ def list_frames(
     colors, depths, labels = (_images_by_stem(root / part) for part in ("color", "depth", "labels"))
     if not colors:
         raise ValueError(f"{root} has no frames: put the colour images in {root / 'color'}")
-    if depth_scale is not None:
-        depth_scale = check_number("depth_scale", depth_scale, positive=True)
-    if camera is None and (root / "camera.json").exists():
+    check_options(camera, depth_scale, depth_format, calibration)
+    if camera is None and calibration is None and (root / "camera.json").exists():
         camera = root / "camera.json"
+    times = read_timestamps(root / TIMESTAMPS_FILE) if (root / TIMESTAMPS_FILE).exists() else {}
+    metadata = tuple(Path(path) for path in (camera, calibration) if isinstance(path, str | Path))
+    rig = load_calibration(calibration)
     if camera is not None and not isinstance(camera, Camera):
         camera = read_camera(camera)
     return [
@@ -91,16 +120,18 @@ def list_frames(
             None if labels is None else labels.get(name, root / "labels" / f"{name}.png"),
             camera,
             depth_scale,
+            depth_format,
+            rig,
+            times.get(name),
+            metadata,
         )
         for name in sorted(colors, key=_natural_order)
     ]
 
 
-def labelled_frames(
-    folder: PathLike, *, depth_scale: float | None = None, camera: Camera | PathLike | None = None
-) -> list[FrameFiles]:
+def labelled_frames(folder: PathLike, **options: Any) -> list[FrameFiles]:
     """As `list_frames`, but a set without labels is refused."""
-    frames = list_frames(folder, depth_scale=depth_scale, camera=camera)
+    frames = list_frames(folder, **options)
     if not any(files.labels is not None and files.labels.exists() for files in frames):
         raise ValueError(
             f"{folder} has no labels: put an image of object ids for each frame in "

@@ -1,13 +1,24 @@
 """Files to a `Frame` and back."""
 
+from __future__ import annotations
+
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
 
 from rgbdseg.arrays import Labels
 from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
+from rgbdseg.checks import check_choice, check_number
+from rgbdseg.frame import Frame, checked_images, depth_in_metres, one_channel
+from rgbdseg.io import encodings
 from rgbdseg.io.atomic import PathLike, write_file
 from rgbdseg.io.cameras import encode_camera, read_camera
 from rgbdseg.io.images import encode_color, encode_depth, encode_labels, read_image
+
+if TYPE_CHECKING:
+    from rgbdseg.calibration import Calibration
 
 
 def read_frame(
@@ -16,12 +27,79 @@ def read_frame(
     camera: Camera | PathLike | None = None,
     *,
     depth_scale: float | None = None,
+    depth_format: str | None = None,
+    calibration: Calibration | PathLike | None = None,
+    name: str | None = None,
+    timestamp: float | None = None,
 ) -> Frame:
-    """Read a colour image, its depth map and their camera. `depth_scale` is metres per unit."""
+    """Read a colour image, its depth map and their camera, or an organised PCD that holds all three.
+
+    Args:
+        depth_scale: metres per unit of depth.
+        depth_format: "sunrgbd" or "kinect-raw", for depth that is not plain distances.
+        calibration: registers the depth to the colour camera, and takes the place of `camera`.
+        name: by default, the stem of the colour file.
+        timestamp: in seconds.
+    """
+    check_options(camera, depth_scale, depth_format, calibration)
+    files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
+    name = Path(color).stem if name is None else name
     if camera is not None and not isinstance(camera, Camera):
         camera = read_camera(camera)
+    rig = load_calibration(calibration)
+    image = read_image(color)
     values = None if depth is None else read_image(depth)
-    return Frame(read_image(color), values, camera, depth_scale=depth_scale, name=Path(color).stem)
+    try:
+        image, values = checked_images(image, values)
+        if values is not None:
+            values, depth_scale = _decoded(one_channel(values), depth_scale, depth_format)
+            raw = depth_format == "kinect-raw"
+            if rig is not None:
+                values = values if raw else depth_in_metres(values, depth_scale)[0]
+                return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp)
+            if raw:
+                values = encodings.kinect_metres(values)
+        elif rig is not None or depth_format is not None:
+            raise ValueError("calibration and depth_format apply to depth: give a depth map too")
+        return Frame(image, values, camera, depth_scale=depth_scale, name=name, timestamp=timestamp)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{files}: {error}") from None
+
+
+def check_options(
+    camera: object, depth_scale: float | None, depth_format: str | None, calibration: object
+) -> None:
+    """Raise if the options of `read_frame` are bad, or at odds with each other."""
+    if not isinstance(camera, Camera | str | os.PathLike | None):
+        raise TypeError(f"camera must be a Camera(fx, fy, cx, cy) or a path, not {type(camera).__name__}")
+    if camera is not None and calibration is not None:
+        raise ValueError("the calibration holds the camera: give only one of the two")
+    if depth_scale is not None:
+        check_number("depth_scale", depth_scale, positive=True)
+    if depth_format is not None:
+        check_choice("depth_format", depth_format, encodings.DEPTH_FORMATS)
+        if depth_scale is not None:
+            raise ValueError(f"{depth_format} depth has a unit of its own: leave out depth_scale")
+
+
+def load_calibration(calibration: Calibration | PathLike | None) -> Calibration | None:
+    if not isinstance(calibration, str | os.PathLike):
+        return calibration
+    from rgbdseg.calibration import Calibration
+
+    return Calibration.load(calibration)
+
+
+def _decoded(
+    values: NDArray[Any], depth_scale: float | None, depth_format: str | None
+) -> tuple[NDArray[Any], float | None]:
+    if depth_format == "sunrgbd":
+        return encodings.sunrgbd_millimetres(values), 0.001
+    if depth_format == "kinect-raw":
+        return encodings.kinect_disparity(values), 1.0
+    if depth_scale is None:
+        encodings.refuse_encoded(values)
+    return values, depth_scale
 
 
 def write_frame(folder: PathLike, name: str, frame: Frame, truth: Labels | None = None) -> None:

@@ -1,0 +1,24 @@
+"""The timestamps.csv of a folder: a header `name,timestamp`, then each frame's name and time in seconds."""
+
+import csv
+from pathlib import Path
+
+from rgbdseg.checks import check_number
+
+TIMESTAMPS_FILE = "timestamps.csv"
+
+
+def read_timestamps(path: Path) -> dict[str, float]:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        rows = csv.DictReader(file, restval="", skipinitialspace=True)
+        try:
+            return {
+                row["name"].strip(): check_number("a timestamp", float(row["timestamp"]))
+                for row in rows
+                if any(row.values())
+            }
+        except (KeyError, ValueError, csv.Error):
+            raise ValueError(
+                f"{path} is malformed near line {rows.line_num}: it needs the header name,timestamp and "
+                "then rows such as 000001,12.5"
+            ) from None
