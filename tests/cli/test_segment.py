@@ -68,3 +68,16 @@ def test_an_input_is_never_overwritten(command, files, tmp_path):
     assert status == 1
     assert "overwrite" in errors
     assert (tmp_path / "overlay.png").read_bytes() == files[0].read_bytes()
+
+
+def test_a_bad_frame_in_a_folder_fails_alone(command, files, tmp_path):
+    for name in "ab":
+        write_frame(tmp_path / "set", name, rgbdseg.read_frame(*files))
+    (tmp_path / "set/depth/a.png").write_bytes(files[1].read_bytes()[:500])
+    status, _, errors = command("segment", tmp_path / "set", "-o", tmp_path / "out")
+    assert status == 1
+    assert "a.png is not an image, or is truncated" in errors
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["b"]
+    assert np.array_equal(
+        read(tmp_path / "out/b/labels.png"), rgbdseg.segment(rgbdseg.read_frame(*files)).labels
+    )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rgbdseg import Camera
+from rgbdseg import Camera, read_frame
 from rgbdseg.io.folders import labelled_frames, list_frames
 
 COLOR = np.full((2, 3, 3), 90, np.uint8)
@@ -121,3 +121,50 @@ def test_a_real_set(data):
     frames = labelled_frames(data / "osd")
     assert len(frames) == 75
     assert frames[0].read().shape == frames[0].read_truth()[0].shape == (480, 640)
+
+
+def test_timestamps_reach_the_frames(tmp_path, put):
+    put("color/001.png")
+    put("color/002.png")
+    listing = tmp_path / "timestamps.csv"
+    listing.write_bytes(b"\xef\xbb\xbfName, Timestamp \r\n001,12.5\r\n,\r\n")
+    frames = list_frames(tmp_path)
+    assert [files.read().timestamp for files in frames] == [12.5, None]
+    assert frames[0].sources == [tmp_path / "color/001.png", listing]
+    listing.write_text("name,timestamp\n001,12,5\n")
+    with pytest.raises(ValueError, match=r"timestamps\.csv.*line 2"):
+        list_frames(tmp_path)
+    listing.write_text("name,timestamp\n1,12.5\n")
+    with pytest.raises(ValueError, match="leading zeros"):
+        list_frames(tmp_path)
+
+
+@pytest.mark.parametrize("listed", [False, True])
+def test_tum_pairs_by_time_in_its_own_unit(tmp_path, put, listed):
+    for part, times in {"rgb": (0.1, 0.13, 0.5), "depth": (0.119, 0.3, 0.51)}.items():
+        lines = ["# timestamp filename"]
+        for index, time in enumerate(times):
+            stamp = f"{1305031102 + time:.6f}"
+            name = f"{part}/{index if listed else stamp}.png"
+            put(
+                name,
+                np.full((480, 640), *((9, np.uint8) if part == "rgb" else (5000 * (index + 1), np.uint16))),
+            )
+            lines.append(f"{stamp} {name}")
+        if listed:
+            (tmp_path / f"{part}.txt").write_text("\n".join(lines))
+    frames = [files.read() for files in list_frames(tmp_path)]
+    assert [frame.timestamp - 1305031102 for frame in frames] == pytest.approx([0.13, 0.5], abs=1e-5)
+    assert [frame.depth[0, 0] for frame in frames] == pytest.approx([1, 3])
+    assert frames[0].camera.fx == 525
+    assert list_frames(tmp_path, depth_scale=0.001)[0].read().depth[0, 0] == pytest.approx(5)
+
+
+def test_bop_has_a_camera_and_unit_for_each_image(tmp_path, put):
+    entries = {n: {"cam_K": [n, 0, 1, 0, n, 1, 0, 0, 1], "depth_scale": n / 10} for n in (1, 10)}
+    (tmp_path / "scene_camera.json").write_text(json.dumps(entries))
+    pairs = [(put(f"rgb/{n:06}.jpg"), put(f"depth/{n:06}.png", DEPTH)) for n in entries]
+    listed = [files.read() for files in list_frames(tmp_path)]
+    for frames in (listed, [read_frame(*pair, tmp_path / "scene_camera.json") for pair in pairs]):
+        assert [frame.camera.fx for frame in frames] == [1, 10]
+        assert [frame.depth[0, 0] for frame in frames] == pytest.approx([0.15, 1.5])

@@ -36,7 +36,7 @@ def kinect_disparity(values: NDArray[Any]) -> NDArray[np.uint16]:
 
 def sunrgbd_millimetres(values: NDArray[Any]) -> NDArray[np.uint16]:
     _check_16_bits(values, "sunrgbd")
-    return (values >> 3) | (values << 13)
+    return np.asarray((values >> 3) | (values << 13), np.uint16)
 
 
 def refuse_encoded(values: NDArray[Any]) -> None:
@@ -44,18 +44,16 @@ def refuse_encoded(values: NDArray[Any]) -> None:
     if values.dtype != np.uint16:
         return
     sample = values[::4, ::4]
-    swapped = sample.byteswap()
-    if (
-        sample.max() == KINECT_MISSING and sample.min() > 0 and (sample == KINECT_MISSING).mean() > 0.02
-    ) or swapped.max() == KINECT_MISSING:
+    raw = sample.max() == KINECT_MISSING and sample.min() > 0 and (sample == KINECT_MISSING).mean() > 0.02
+    if raw or sample.byteswap().max() == KINECT_MISSING:
         name = "kinect-raw"
-    elif not (sample & 7).any() and sample.max() > 10_000 and np.unique(sample).size > 64:
-        name = "sunrgbd"
+    elif not (sample & 0b110).any() and sample.max() > 10_000 and np.unique(sample).size > 64:
+        name = "sunrgbd"  # these two bits are set only past 16 m
     else:
         return
     raise ValueError(
-        f"depth looks like {name} data, not millimetres: give depth_format {name!r}, or, if it is not, "
-        "give depth_scale"
+        f"depth looks like {name} data, not millimetres: give --depth-format {name} (depth_format), or, if "
+        "it is plain distances, give depth_scale"
     )
 
 

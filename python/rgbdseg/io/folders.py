@@ -1,8 +1,10 @@
-"""Folders of color/, depth/, labels/ and camera.json, paired by file stem."""
+"""Folders of frames: ours and BOP's, paired by file stem, and TUM's, paired by time."""
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,8 +14,9 @@ import numpy as np
 from rgbdseg.arrays import Labels, Mask
 from rgbdseg.camera import Camera
 from rgbdseg.frame import Frame
+from rgbdseg.io import tum
 from rgbdseg.io.atomic import PathLike
-from rgbdseg.io.cameras import read_camera
+from rgbdseg.io.cameras import View, read_camera_file
 from rgbdseg.io.frames import check_options, load_calibration, read_frame
 from rgbdseg.io.images import IMAGE_SUFFIXES, image_shape, read_ids
 from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
     from rgbdseg.calibration import Calibration
 
 UNSCORED_IN_8_BITS = 255
+_COLOR_FOLDERS = ("color", "rgb", "gray", "image")
+_CAMERA_FILES = ("camera.json", "scene_camera.json", "camera_intrinsic.json", "intrinsic.json")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class FrameFiles:
 
     `depth` and `labels` are None if the set has no such folder. If the folder lacks this frame, they
     name the file that was expected, so that one gap fails that frame and not the whole set.
+    `stated_scale` is the set's own unit of integer depth, which `depth_scale` overrides.
     """
 
     name: str
@@ -42,6 +48,7 @@ class FrameFiles:
     calibration: Calibration | None = None
     timestamp: float | None = None
     metadata: tuple[Path, ...] = ()
+    stated_scale: float | None = None
 
     @property
     def sources(self) -> list[Path]:
@@ -51,10 +58,11 @@ class FrameFiles:
     def read(self) -> Frame:
         if self.depth is not None:
             self._check_present(self.depth, "depth map")
+        camera = View(self.camera, self.stated_scale)
         return read_frame(
             self.color,
             self.depth,
-            self.camera,
+            camera,
             depth_scale=self.depth_scale,
             depth_format=self.depth_format,
             calibration=self.calibration,
@@ -94,39 +102,52 @@ def list_frames(
 ) -> list[FrameFiles]:
     """The frames of a folder, in natural order: "2" comes before "10".
 
-    Only color/ is required. `camera` overrides camera.json, and `depth_scale` is metres per unit.
+    Only color/ is required. A TUM sequence or a BOP scene is known by its files. The options are those of
+    `read_frame`, and override what the folder states.
     """
     root = Path(folder)
     if not root.exists():
         raise FileNotFoundError(f"{root} does not exist")
     if not root.is_dir():
         raise NotADirectoryError(f"{root} is a file, but a folder of color/ and depth/ is needed")
-    colors, depths, labels = (_images_by_stem(root / part) for part in ("color", "depth", "labels"))
-    if not colors:
-        raise ValueError(f"{root} has no frames: put the colour images in {root / 'color'}")
     check_options(camera, depth_scale, depth_format, calibration)
-    if camera is None and calibration is None and (root / "camera.json").exists():
-        camera = root / "camera.json"
-    times = read_timestamps(root / TIMESTAMPS_FILE) if (root / TIMESTAMPS_FILE).exists() else {}
-    metadata = tuple(Path(path) for path in (camera, calibration) if isinstance(path, str | Path))
-    rig = load_calibration(calibration)
-    if camera is not None and not isinstance(camera, Camera):
-        camera = read_camera(camera)
-    return [
-        FrameFiles(
-            name,
-            colors[name],
-            None if depths is None else depths.get(name, root / "depth" / f"{name}.png"),
-            None if labels is None else labels.get(name, root / "labels" / f"{name}.png"),
-            camera,
-            depth_scale,
-            depth_format,
-            rig,
-            times.get(name),
-            metadata,
+    color_folder = _first_present(root, _COLOR_FOLDERS) or root / "color"
+    colors, depths, labels = map(_images_by_stem, (color_folder, root / "depth", root / "labels"))
+    if not colors:
+        raise ValueError(f"{root} has no frames: put the colour images in {color_folder}")
+    if camera is None and calibration is None:
+        camera = _first_present(root, _CAMERA_FILES)
+    cameras = read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
+    fallback = View(camera if isinstance(camera, Camera) else None)
+
+    pairs: Sequence[tuple[float | None, Path, Path | None]]
+    if color_folder.name == "rgb" and tum.is_tum(root, colors):
+        pairs, lists = tum.pair_by_time(root, colors, depths or {}), [root / name for name in tum.LISTS]
+        sized = image_shape(next(iter(colors.values()))) == (tum.CAMERA.height, tum.CAMERA.width)
+        fallback = View(
+            fallback.camera or (tum.CAMERA if sized and calibration is None else None), tum.DEPTH_SCALE
         )
-        for name in sorted(colors, key=_natural_order)
-    ]
+    else:
+        lists = [root / TIMESTAMPS_FILE]
+        times = read_timestamps(lists[0]) if lists[0].exists() else {}
+        if times and times.keys().isdisjoint(colors):
+            raise ValueError(f"{lists[0]} names none of the frames: give file stems, with any leading zeros")
+        names = sorted(colors, key=_natural_order)
+        pairs = [(times.get(name), colors[name], _expected(root / "depth", depths, name)) for name in names]
+
+    given = [Path(path) for path in (camera, calibration) if isinstance(path, str | os.PathLike)]
+    metadata = (*given, *filter(Path.exists, lists))
+    rig = load_calibration(calibration)
+    frames = []
+    for time, color, depth in pairs:
+        view = cameras.view(color.stem) if cameras else fallback
+        frames.append(
+            FrameFiles(
+                color.stem, color, depth, _expected(root / "labels", labels, color.stem), view.camera,
+                depth_scale, depth_format, rig, time, metadata, view.depth_scale or fallback.depth_scale,
+            )
+        )  # fmt: skip
+    return frames
 
 
 def labelled_frames(folder: PathLike, **options: Any) -> list[FrameFiles]:
@@ -138,6 +159,14 @@ def labelled_frames(folder: PathLike, **options: Any) -> list[FrameFiles]:
             f"{Path(folder) / 'labels'}, named like its colour image"
         )
     return frames
+
+
+def _first_present(root: Path, names: Sequence[str]) -> Path | None:
+    return next((root / name for name in names if (root / name).exists()), None)
+
+
+def _expected(folder: Path, images: dict[str, Path] | None, name: str) -> Path | None:
+    return None if images is None else images.get(name, folder / f"{name}.png")
 
 
 def _images_by_stem(folder: Path) -> dict[str, Path] | None:

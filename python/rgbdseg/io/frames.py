@@ -14,8 +14,9 @@ from rgbdseg.checks import check_choice, check_number
 from rgbdseg.frame import Frame, checked_images, depth_in_metres, one_channel
 from rgbdseg.io import encodings
 from rgbdseg.io.atomic import PathLike, write_file
-from rgbdseg.io.cameras import encode_camera, read_camera
-from rgbdseg.io.images import encode_color, encode_depth, encode_labels, read_image
+from rgbdseg.io.cameras import View, encode_camera, read_camera_file
+from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways, read_image
+from rgbdseg.io.pcd import is_pcd, read_pcd
 
 if TYPE_CHECKING:
     from rgbdseg.calibration import Calibration
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def read_frame(
     color: PathLike,
     depth: PathLike | None = None,
-    camera: Camera | PathLike | None = None,
+    camera: Camera | View | PathLike | None = None,
     *,
     depth_scale: float | None = None,
     depth_format: str | None = None,
@@ -35,7 +36,8 @@ def read_frame(
     """Read a colour image, its depth map and their camera, or an organised PCD that holds all three.
 
     Args:
-        depth_scale: metres per unit of depth.
+        camera: a `Camera` or a camera file; for a PCD, by default the camera that fits its points.
+        depth_scale: metres per unit of depth, in place of what the camera file states.
         depth_format: "sunrgbd" or "kinect-raw", for depth that is not plain distances.
         calibration: registers the depth to the colour camera, and takes the place of `camera`.
         name: by default, the stem of the colour file.
@@ -44,15 +46,20 @@ def read_frame(
     check_options(camera, depth_scale, depth_format, calibration)
     files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
     name = Path(color).stem if name is None else name
-    if camera is not None and not isinstance(camera, Camera):
-        camera = read_camera(camera)
+    if isinstance(camera, str | os.PathLike):
+        camera = read_camera_file(camera).view(Path(color).stem)
+    camera, stated_scale = camera if isinstance(camera, View) else (camera, None)
     rig = load_calibration(calibration)
-    image = read_image(color)
-    values = None if depth is None else read_image(depth)
+    image, values, fitted = _read_arrays(color, depth)
     try:
         image, values = checked_images(image, values)
+        _check_color_file(color, image, values)
         if values is not None:
+            if depth_scale is None and values.dtype.kind != "f":
+                depth_scale = stated_scale
             values, depth_scale = _decoded(one_channel(values), depth_scale, depth_format)
+            if camera is None and fitted is not None:
+                camera = fitted.resized((values.shape[1], values.shape[0]), (image.shape[1], image.shape[0]))
             raw = depth_format == "kinect-raw"
             if rig is not None:
                 values = values if raw else depth_in_metres(values, depth_scale)[0]
@@ -70,9 +77,9 @@ def check_options(
     camera: object, depth_scale: float | None, depth_format: str | None, calibration: object
 ) -> None:
     """Raise if the options of `read_frame` are bad, or at odds with each other."""
-    if not isinstance(camera, Camera | str | os.PathLike | None):
+    if not isinstance(camera, Camera | View | str | os.PathLike | None):
         raise TypeError(f"camera must be a Camera(fx, fy, cx, cy) or a path, not {type(camera).__name__}")
-    if camera is not None and calibration is not None:
+    if calibration is not None and (camera.camera if isinstance(camera, View) else camera) is not None:
         raise ValueError("the calibration holds the camera: give only one of the two")
     if depth_scale is not None:
         check_number("depth_scale", depth_scale, positive=True)
@@ -88,6 +95,37 @@ def load_calibration(calibration: Calibration | PathLike | None) -> Calibration 
     from rgbdseg.calibration import Calibration
 
     return Calibration.load(calibration)
+
+
+def _read_arrays(
+    color: PathLike, depth: PathLike | None
+) -> tuple[NDArray[Any], NDArray[Any] | None, Camera | None]:
+    """Colour, depth, and the depth's camera if it is a cloud."""
+    if is_pcd(color):
+        if depth is not None:
+            raise ValueError(
+                f"{color} is a cloud, so the files look swapped: give it alone, or after the colour image"
+            )
+        cloud = read_pcd(color)
+        if cloud.color is None:
+            raise ValueError(f"{color} has no rgb or rgba field: give a colour image first, then this cloud")
+        return cloud.color, cloud.depth, cloud.camera
+    image = read_image(color)
+    if depth is not None and is_pcd(depth):
+        cloud = read_pcd(depth)
+        return image, cloud.depth, cloud.camera
+    return image, None if depth is None else read_image(depth), None
+
+
+def _check_color_file(path: PathLike, image: NDArray[Any], depth: NDArray[Any] | None) -> None:
+    if Path(path).suffix.lower() == ".exr":
+        raise ValueError("EXR is read only as depth: give the colour image first, as PNG or JPEG")
+    crossed = depth is not None and (image.shape[0] > image.shape[1]) != (depth.shape[0] > depth.shape[1])
+    if crossed and is_shown_sideways(path):
+        raise ValueError(
+            "the aspect ratios differ, because the colour image is stored sideways with an EXIF orientation, "
+            "which is not applied: save it with its pixels turned as the depth map's are"
+        )
 
 
 def _decoded(

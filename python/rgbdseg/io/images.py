@@ -1,7 +1,7 @@
 """Image files to arrays and back."""
 
-from io import BytesIO
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import cv2
@@ -9,38 +9,98 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg.frame import check_size
 from rgbdseg.io.atomic import PathLike
+from rgbdseg.io.exr import read_exr
+from rgbdseg.io.headers import Header, open_with_pillow, read_header
+from rgbdseg.io.pcd import is_pcd, read_pcd
 
 MOST_PNG_IDS = 65535
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".pnm", ".pfm")
-_PNG_START = b"\x89PNG\r\n\x1a\n"
-_PNG_HEADER_SIZE = 26  # ends with width, height, bit depth and colour type
-_PNG_PALETTE = b"\x03"
+IMAGE_SUFFIXES = (
+    ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".pnm", ".pfm", ".exr", ".npy",
+    ".pcd",
+)  # fmt: skip
 
 
-def read_image(path: PathLike) -> NDArray[Any]:
-    """The pixels as stored, with colour channels in RGB order."""
-    data = np.frombuffer(Path(path).read_bytes(), np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if data.size else None
-    if image is None:
-        raise ValueError(f"{path} is not an image, or is truncated")
-    return image[..., 2::-1] if image.ndim == 3 else image
+def read_image(path: PathLike, *, indices: bool = False) -> NDArray[Any]:
+    """The pixels as stored, whatever an orientation tag says, with colour channels in RGB order.
+
+    With `indices`, a palette image gives those and not its colours.
+    """
+    if reader := _ARRAY_READERS.get(Path(path).suffix.lower()):
+        return reader(path)
+    data = Path(path).read_bytes()
+    header = _checked_header(data, path)
+    try:
+        if indices and header.palette:
+            image = np.array(open_with_pillow(data))
+        elif header.format == "JPEG":  # OpenCV may fill the rest of a truncated one with grey
+            picture = open_with_pillow(data)
+            image = np.array(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
+        else:
+            decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+            if decoded is None:
+                raise _unreadable(path)
+            image = decoded[..., 2::-1] if decoded.ndim == 3 and decoded.shape[2] > 2 else decoded
+    except (OSError, SyntaxError, cv2.error):
+        raise _unreadable(path) from None
+    return _turned_back(image, header.orientation) if header.format == "TIFF" else image
 
 
 def image_shape(path: PathLike) -> tuple[int, int]:
-    """(height, width); a PNG is not decoded for it."""
-    header = _png_header(path)
-    if header:
-        return int.from_bytes(header[20:24], "big"), int.from_bytes(header[16:20], "big")
-    height, width = read_image(path).shape[:2]
-    return height, width
+    """(height, width); a picture is not decoded for it."""
+    if is_pcd(path) or Path(path).suffix.lower() in _ARRAY_READERS:
+        height, width = (read_pcd(path).depth if is_pcd(path) else read_image(path)).shape[:2]
+        return height, width
+    header = _checked_header(Path(path).read_bytes(), path)
+    return header.height, header.width
+
+
+def is_shown_sideways(path: PathLike) -> bool:
+    """Whether viewers give the image a quarter turn."""
+    header = read_header(Path(path).read_bytes())
+    return header is not None and header.orientation in (5, 6, 7, 8)
+
+
+def _checked_header(data: bytes, path: PathLike) -> Header:
+    header = read_header(data)
+    if header is None:
+        raise _unreadable(path)
+    check_size(header.width, header.height, str(path))
+    return header
+
+
+def _unreadable(path: PathLike) -> ValueError:
+    return ValueError(f"{path} is not an image, or is truncated: copy it again, or export it as PNG")
+
+
+def _turned_back(image: NDArray[Any], orientation: int) -> NDArray[Any]:
+    """TIFF decoders obey the orientation tag even when asked not to."""
+    image = image[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+    return image.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else image
+
+
+def _read_npy(path: PathLike) -> NDArray[Any]:
+    try:
+        array = np.lib.format.open_memmap(path, "r")  # reads only the header, and never unpickles
+    except (ValueError, SyntaxError, TokenError):
+        raise ValueError(
+            f"{path} is not an array of numbers, or is truncated: write it with np.save"
+        ) from None
+    if array.ndim not in (2, 3) or array.size == 0 or (array.ndim == 3 and array.shape[2] > 4):
+        raise ValueError(f"{path} has the shape {array.shape}: save one image, as (H, W) or (H, W, 3)")
+    check_size(array.shape[1], array.shape[0], str(path))
+    return np.array(array, array.dtype.newbyteorder("="))
+
+
+_ARRAY_READERS = {".exr": read_exr, ".npy": _read_npy}
 
 
 def read_ids(path: PathLike) -> NDArray[np.integer]:
-    """An (H, W) image of ids, in the file's own integer type. A palette PNG gives its indices."""
+    """An (H, W) image of ids, in the file's own integer type. A palette image gives its indices."""
     if Path(path).suffix.lower() in (".jpg", ".jpeg"):
         raise ValueError(f"{path} is a JPEG, whose compression changes ids: save labels as PNG")
-    ids = _palette_indices(path) if _png_header(path).endswith(_PNG_PALETTE) else read_image(path)
+    ids = read_image(path, indices=True)
     if ids.ndim == 3:
         if (ids != ids[..., :1]).any():
             raise ValueError(f"{path} holds colours, not ids: save labels as a grey or palette PNG")
@@ -48,24 +108,6 @@ def read_ids(path: PathLike) -> NDArray[np.integer]:
     if ids.dtype.kind not in "ui" or ids.min() < 0 or ids.max() > np.iinfo(np.int32).max:
         raise ValueError(f"{path} must hold integer ids from 0 to 2**31 - 1: save labels as a 16-bit PNG")
     return ids
-
-
-def _png_header(path: PathLike) -> bytes:
-    """Empty if the file is not a PNG."""
-    with Path(path).open("rb") as file:
-        header = file.read(_PNG_HEADER_SIZE)
-    return header if header.startswith(_PNG_START) and len(header) == _PNG_HEADER_SIZE else b""
-
-
-def _palette_indices(path: PathLike) -> Bytes:
-    # OpenCV would replace the indices by their colours.
-    from PIL import Image
-
-    data = BytesIO(Path(path).read_bytes())
-    try:
-        return np.array(Image.open(data))
-    except (OSError, SyntaxError, Image.DecompressionBombError):
-        raise ValueError(f"{path} is not an image, or is truncated") from None
 
 
 def read_mask(path: PathLike) -> Mask:

@@ -1,0 +1,79 @@
+"""What an image file says of itself, read without decoding it."""
+
+from __future__ import annotations
+
+import re
+import struct
+import warnings
+from io import BytesIO
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from PIL.ImageFile import ImageFile
+
+_PNG_START = b"\x89PNG\r\n\x1a\n"
+_PNG_PALETTE = 3
+_NETPBM = re.compile(rb"P[1-6fF](?:\s|#[^\r\n]*[\r\n])+(\d+)(?:\s|#[^\r\n]*[\r\n])+(\d+)\s")
+_TIFF_STARTS = {b"II*\0": 8, b"MM\0*": 8, b"II+\0": 16}  # and the length of the header
+_TIFF_PALETTE = 3
+_WIDTH, _HEIGHT, _PHOTOMETRIC = 256, 257, 262
+_STRIPS, _TILES = (273, 279), (324, 325)  # offsets and lengths
+ORIENTATION = 274
+
+
+class Header(NamedTuple):
+    format: str
+    width: int
+    height: int
+    palette: bool = False
+    orientation: int = 1
+
+
+def read_header(data: bytes) -> Header | None:
+    """None if the data is no image that we read, or is plainly cut short."""
+    try:
+        if data.startswith(_PNG_START):
+            width, height, _, kind = struct.unpack_from(">IIBB", data, 16)
+            whole = data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
+            return Header("PNG", width, height, kind == _PNG_PALETTE) if whole else None
+        if match := _NETPBM.match(data):
+            return Header("NETPBM", int(match[1]), int(match[2]))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Pillow's remarks on damaged tags
+            if data[:4] in _TIFF_STARTS:
+                return _tiff_header(data)
+            image = open_with_pillow(data)
+            orientation = image.getexif().get(ORIENTATION, 1)
+            return Header(str(image.format), *image.size, image.mode == "P", orientation)
+    except (OSError, SyntaxError, KeyError, TypeError, ValueError, struct.error):
+        return None
+
+
+def open_with_pillow(data: bytes) -> ImageFile:
+    """As `Image.open`, without its size limit, which is not ours, and for our formats only."""
+    from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
+
+    readers: dict[bytes, type[ImageFile]] = {
+        b"\xff\xd8": JpegImagePlugin.JpegImageFile,
+        b"BM": BmpImagePlugin.BmpImageFile,
+        b"RI": WebPImagePlugin.WebPImageFile,
+        b"\x89P": PngImagePlugin.PngImageFile,
+        b"II": TiffImagePlugin.TiffImageFile,
+        b"MM": TiffImagePlugin.TiffImageFile,
+    }
+    return readers[data[:2]](BytesIO(data))
+
+
+def _tiff_header(data: bytes) -> Header | None:
+    # Only the tags: Pillow cannot open a TIFF of doubles, or of three floats a pixel.
+    from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+    tags = ImageFileDirectory_v2(data[: _TIFF_STARTS[data[:4]]])
+    file = BytesIO(data)
+    file.seek(tags.next)
+    tags.load(file)
+    starts, lengths = (tags[tag] for tag in (_TILES if _TILES[0] in tags else _STRIPS))
+    if max(map(sum, zip(starts, lengths, strict=True))) > len(data):
+        return None
+    palette = tags.get(_PHOTOMETRIC) == _TIFF_PALETTE
+    return Header("TIFF", int(tags[_WIDTH]), int(tags[_HEIGHT]), palette, tags.get(ORIENTATION, 1))
