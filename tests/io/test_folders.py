@@ -7,7 +7,9 @@ import pytest
 from PIL import Image
 
 from rgbdseg import Camera, read_frame
+from rgbdseg.calibration import Calibration
 from rgbdseg.io.folders import labelled_frames, list_frames
+from rgbdseg.registration import Lens
 
 COLOR = np.full((2, 3, 3), 90, np.uint8)
 DEPTH = np.full((2, 3), 1500, np.uint16)
@@ -168,3 +170,19 @@ def test_bop_has_a_camera_and_unit_for_each_image(tmp_path, put):
     for frames in (listed, [read_frame(*pair, tmp_path / "scene_camera.json") for pair in pairs]):
         assert [frame.camera.fx for frame in frames] == [1, 10]
         assert [frame.depth[0, 0] for frame in frames] == pytest.approx([0.15, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("value", "options"), [(5000, {"depth_scale": 0.0002}), (759, {"depth_format": "kinect-raw"})]
+)
+def test_a_calibration_registers_the_depth(tmp_path, put, value, options):
+    lens = Lens(Camera(20, 20, 7.5, 5.5, 16, 12))
+    Calibration(lens, lens, np.eye(3), [0, 0, 0.1]).save(tmp_path / "rig.json")
+    put("color/a.png", np.zeros((12, 16, 3), np.uint8))
+    put("depth/a.png", np.full((12, 16), value, np.uint16))
+    (files,) = pickle.loads(pickle.dumps(list_frames(tmp_path, calibration=tmp_path / "rig.json", **options)))
+    assert files.read().depth[6, 8] == pytest.approx(1.1, abs=1e-3)
+    assert files.read().camera == lens.camera
+    assert tmp_path / "rig.json" in files.sources
+    with pytest.raises(ValueError, match="only one"):
+        list_frames(tmp_path, calibration=tmp_path / "rig.json", camera=lens.camera)

@@ -40,10 +40,11 @@ def put(tmp_path):
     def write(name, image):
         path = tmp_path / "scène 1" / name
         path.parent.mkdir(exist_ok=True)
+        if path.suffix.lower() == ".exr":
+            OpenEXR.File({}, dict(image)).write(str(path))
+            return path
         with path.open("wb") as file:
-            if path.suffix.lower() == ".exr":
-                OpenEXR.File({}, dict(image)).write(file)
-            elif path.suffix.lower() == ".npy":
+            if path.suffix.lower() == ".npy":
                 np.save(file, image)
             else:
                 bgr = image[..., [2, 1, 0, 3][: image.shape[2]]] if image.ndim == 3 else image

@@ -14,15 +14,14 @@ def read_exr(path: PathLike) -> NDArray[Any]:
     """The only channel, or the one named Z or depth, or else R, G and B."""
     import OpenEXR
 
-    with Path(path).open("rb") as file:
-        try:
-            for part in OpenEXR.File(file, header_only=True).parts:
-                (left, top), (right, bottom) = (map(int, corner) for corner in part.header["dataWindow"])
-                check_size(right - left + 1, bottom - top + 1, str(path))
-            file.seek(0)
-            parts = OpenEXR.File(file, separate_channels=True).parts
-        except RuntimeError:
-            parts = []
+    Path(path).stat()  # the library has one error for absent and damaged files
+    try:
+        for part in OpenEXR.File(str(path), header_only=True).parts:
+            (left, top), (right, bottom) = (map(int, corner) for corner in part.header["dataWindow"])
+            check_size(right - left + 1, bottom - top + 1, str(path))
+        parts = OpenEXR.File(str(path), separate_channels=True).parts
+    except RuntimeError:
+        parts = []
     channels = {name: channel.pixels for part in parts for name, channel in part.channels.items()}
     if not channels:
         raise ValueError(f"{path} is not an EXR image, or is truncated: copy or export it again")
