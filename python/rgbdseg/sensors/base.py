@@ -10,6 +10,7 @@ from rgbdseg.frame import Frame
 
 TIMEOUT = 5.0  # seconds; a camera needs one or two to start
 NOMINAL_RATE = 30.0  # frames a second
+BACKLOG = 4  # frames that a camera holds: enough for a hiccup of the reader, too few for it to lag
 
 _Source = TypeVar("_Source", bound="Source")
 
@@ -25,11 +26,15 @@ class Source(Iterator[Frame]):
     live = False
     dropped = 0
     closed = False
+    _count = 0
 
     def __next__(self) -> Frame:
         if self.closed:
             raise StopIteration
         return self._read()
+
+    def skip_to(self, timestamp: float) -> None:
+        """Pass over frames that were out of date by this time, if the source can do so unread."""
 
     def close(self) -> None:
         if not self.closed:
@@ -49,6 +54,6 @@ class Source(Iterator[Frame]):
     def _release(self) -> None:
         """Give the device back."""
 
-
-def frame_name(index: int) -> str:
-    return f"{index:06d}"
+    def _next_name(self) -> str:
+        self._count += 1
+        return f"{self._count - 1:06d}"

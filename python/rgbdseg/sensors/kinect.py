@@ -11,7 +11,8 @@ from rgbdseg.arrays import Bytes
 from rgbdseg.camera import Camera
 from rgbdseg.checks import check_integer, check_number
 from rgbdseg.frame import Frame
-from rgbdseg.sensors.base import NOMINAL_RATE, TIMEOUT, Source, frame_name
+from rgbdseg.io.frames import check_options
+from rgbdseg.sensors.base import NOMINAL_RATE, TIMEOUT, Source
 from rgbdseg.sensors.kinect_driver import Driver
 from rgbdseg.sensors.pairing import Pair
 
@@ -42,11 +43,9 @@ class Kinect(Source):
         camera: Camera | None = None,
         timeout: float = TIMEOUT,
     ) -> None:
-        if calibration is not None and camera is not None:
-            raise ValueError("a calibration brings its own camera: give one or the other")
+        check_options(camera, None, None, calibration)
         self._calibration = calibration
         self._camera = camera or Camera.typical(WIDTH, HEIGHT)
-        self._count = 0
         self._streaming = False
         self._previous: float | None = None
         self._driver = Driver(
@@ -79,8 +78,7 @@ class Kinect(Source):
         if self._previous is not None:
             self.dropped += max(round((seconds - self._previous) * NOMINAL_RATE) - 1, 0)
         self._previous = seconds
-        name = frame_name(self._count)
-        self._count += 1
+        name = self._next_name()
         if self._calibration:
             return self._calibration.frame(color, depth, raw=True, name=name, timestamp=seconds)
         return Frame(color, depth, self._camera, depth_scale=0.001, name=name, timestamp=seconds)

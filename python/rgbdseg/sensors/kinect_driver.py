@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from rgbdseg import extras
+from rgbdseg.sensors.base import BACKLOG, NOMINAL_RATE
 from rgbdseg.sensors.mailbox import Mailbox
 from rgbdseg.sensors.pairing import Pair, Pairing
 
-_BACKLOG = 4  # pairs: enough for a hiccup of the reader, too few for it to lag
+_TICKS_PER_SECOND = 60_000_000
 _CABLES = "check its USB cable and its power adapter"
 _IN_USE = threading.Lock()  # the wrapper keeps one pair of callbacks for the whole process
 
@@ -23,6 +24,21 @@ class _Request(NamedTuple):
     video: str
     depth: str
     pairs: Mailbox[Pair]
+
+
+class Clock:
+    """Turns the device's 32-bit ticks, which wrap every 71.6 s, into seconds since the first."""
+
+    def __init__(self) -> None:
+        self._last: int | None = None
+        self._elapsed = 0
+
+    def seconds(self, ticks: int) -> float:
+        if self._last is not None:
+            # The step is signed, since one stream's image can arrive after a later one of the other.
+            self._elapsed += (ticks - self._last + 2**31) % 2**32 - 2**31
+        self._last = ticks
+        return self._elapsed / _TICKS_PER_SECOND
 
 
 class Driver:
@@ -47,7 +63,7 @@ class Driver:
 
     def start(self, video: str, depth: str) -> None:
         """Stream in these modes from now on, and forget what came before."""
-        self._current = _Request(video, depth, Mailbox(_BACKLOG))
+        self._current = _Request(video, depth, Mailbox(BACKLOG))
         self._requests.put(self._current)
 
     def read(self) -> Pair:
@@ -97,12 +113,12 @@ class Driver:
 
     def _stream(self, context: Any, device: Any, request: _Request) -> None:
         """Deliver pairs until the next request."""
-        freenect, pairing = self._freenect, Pairing()
+        freenect, pairing, clock = self._freenect, Pairing(NOMINAL_RATE), Clock()
 
         def receive(_: object, image: NDArray[Any], ticks: int, *, is_depth: bool) -> None:
             try:
                 # The image is a view of memory that the driver reuses.
-                if pair := pairing.add(image.copy(), ticks, is_depth=is_depth):
+                if pair := pairing.add(image.copy(), clock.seconds(ticks), is_depth=is_depth):
                     request.pairs.put(pair)
             except Exception as error:  # the wrapper would swallow it
                 request.pairs.end(error)

@@ -1,0 +1,35 @@
+"""A folder of frames as a source."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+from rgbdseg.frame import Frame
+from rgbdseg.io.atomic import PathLike
+from rgbdseg.io.folders import list_frames
+from rgbdseg.sensors.base import NOMINAL_RATE, Source
+
+
+class Folder(Source):
+    """Every frame of a folder, in order. `options` are those of `list_frames`.
+
+    Unless the folder gives the time of every frame, they count as taken at 30 Hz.
+    """
+
+    def __init__(self, path: PathLike, **options: Any) -> None:
+        files = list_frames(path, **options)
+        if any(entry.timestamp is None for entry in files):
+            files = [replace(entry, timestamp=index / NOMINAL_RATE) for index, entry in enumerate(files)]
+        self._files = deque(files)
+
+    def skip_to(self, timestamp: float) -> None:
+        while len(self._files) > 1 and (self._files[1].timestamp or 0) <= timestamp:
+            self._files.popleft()
+            self.dropped += 1
+
+    def _read(self) -> Frame:
+        if not self._files:
+            raise StopIteration
+        return self._files.popleft().read()

@@ -1,0 +1,87 @@
+"""Saving a stream of frames as a folder that `list_frames` reads back."""
+
+from __future__ import annotations
+
+import csv
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from rgbdseg.arrays import Floats
+from rgbdseg.camera import Camera
+from rgbdseg.frame import Frame
+from rgbdseg.io.atomic import PathLike, write_file
+from rgbdseg.io.frames import write_frame
+from rgbdseg.io.timestamps import TIMESTAMPS_FILE
+
+_WRITERS = 3  # one thread cannot count on encoding PNGs at a camera's rate
+_MOST_PENDING = 60
+
+
+class Recording:
+    """Writes frames to a new or empty folder, in the background. Use it in a `with` block.
+
+    Leaving the block, for any reason, finishes the frames that were added. Ctrl-C cannot cut one short,
+    since the main thread writes none.
+    """
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        self.saved = 0
+        self._is_new = not self.folder.exists()
+        if not self._is_new and (not self.folder.is_dir() or any(self.folder.iterdir())):
+            raise FileExistsError(f"{folder} exists and is not an empty folder: record into a new one")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._write_row("x", "name", "timestamp")  # of two recorders that start together, one fails here
+        self._pool = ThreadPoolExecutor(_WRITERS)
+        self._pending: deque[Future[None]] = deque()
+        self._camera: Camera | None = None
+
+    def add(self, frame: Frame) -> None:
+        """Waits if the disk is far behind, and raises if an earlier frame could not be written."""
+        if frame.name is None or frame.timestamp is None:
+            raise ValueError("a frame needs a name and a timestamp to be recorded: give them to Frame")
+        previous = self._pending[-1] if self._pending else None
+        if previous is not None and frame.camera != self._camera:
+            raise ValueError(f"the camera changes at frame {frame.name}, but a recording holds only one")
+        self._camera = frame.camera
+        self._pending.append(self._pool.submit(self._write, frame.name, frame, previous))
+        while len(self._pending) > _MOST_PENDING or (len(self._pending) > 1 and self._pending[0].done()):
+            self._pending.popleft().result()
+
+    def __enter__(self) -> Recording:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+        if not self._pending:  # nothing is left to stand in the way of another try
+            (self.folder / TIMESTAMPS_FILE).unlink()
+            if self._is_new:
+                self.folder.rmdir()
+        for future in self._pending:
+            future.result()
+
+    def _write(self, name: str, frame: Frame, previous: Future[None] | None) -> None:
+        if frame.depth is None or _is_whole_millimetres(frame.depth):
+            write_frame(self.folder, name, frame)
+        else:  # write_frame would round it
+            write_file(
+                self.folder / "depth" / f"{name}.tiff", cv2.imencode(".tiff", frame.depth)[1].tobytes()
+            )
+            write_frame(self.folder, name, Frame(frame.color, None, frame.camera))
+        if previous is not None:
+            previous.exception()  # waits, to keep the rows in order
+        self._write_row("a", name, f"{frame.timestamp:.6f}")
+        self.saved += 1
+
+    def _write_row(self, mode: str, *cells: str) -> None:
+        with (self.folder / TIMESTAMPS_FILE).open(mode, encoding="utf-8", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerow(cells)
+
+
+def _is_whole_millimetres(depth: Floats) -> bool:
+    millimetres = depth * 1000
+    return not (np.abs(millimetres - np.rint(millimetres)) > 3e-7 * millimetres).any()  # float32's rounding
