@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rgbdseg.arrays import Doubles
 from rgbdseg.checks import check_integer, check_number
 
-_SEARCH = cv2.CALIB_CB_ADAPTIVE_THRESH | cv2.CALIB_CB_NORMALIZE_IMAGE
+_SEARCH = cv2.CALIB_CB_ADAPTIVE_THRESH
 _REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)
 _SMALL_IMAGE = 1000  # pixels; up to this width, squares may be too small to find without enlarging
 
@@ -35,7 +35,7 @@ class Board:
     def points(self) -> Doubles:
         """(N, 3): the corners on the board's plane, row by row."""
         rows, columns = np.indices((self.rows, self.columns)).reshape(2, -1)
-        return np.column_stack([columns, rows, np.zeros(rows.size)]) * self.square
+        return np.asarray(np.column_stack([columns, rows, np.zeros(rows.size)]) * self.square, np.float64)
 
     def find(self, image: NDArray[Any]) -> Doubles | None:
         """(N, 2) pixels, or None unless the whole board shows in this grey or RGB image of any depth."""
@@ -62,10 +62,17 @@ class Board:
         orders = [np.rot90(grid, turn).reshape(-1, 2) for turn in turns]
         return max(orders, key=lambda order: float(np.sum(order * (other - other.mean(axis=0)))))
 
-    def _refined(self, image: NDArray[Any], corners: NDArray[Any]) -> Doubles:
+    def same_place(self, corners: Doubles, other: Doubles, squares: float = 0.5) -> bool:
+        """Whether no corner has moved, between two images, by as much as this many squares."""
+        moves = np.linalg.norm(self.ordered_like(corners, other) - other, axis=1)
+        return bool(moves.max() < squares * self._spacing(other))
+
+    def _spacing(self, corners: NDArray[Any]) -> float:
         grid = corners.reshape(self.rows, self.columns, 2)
-        spacing = min(np.linalg.norm(np.diff(grid, axis=axis), axis=2).min() for axis in (0, 1))
-        reach = int(np.clip(0.6 * spacing, 2, 15))  # the window must not hold a neighbouring corner
+        return float(min(np.linalg.norm(np.diff(grid, axis=axis), axis=2).min() for axis in (0, 1)))
+
+    def _refined(self, image: NDArray[Any], corners: NDArray[Any]) -> Doubles:
+        reach = int(np.clip(0.6 * self._spacing(corners), 2, 15))  # short of the neighbouring corners
         smooth = cv2.GaussianBlur(image, (0, 0), 1.0)
         refined = cv2.cornerSubPix(smooth, corners.astype(np.float32), (reach, reach), (-1, -1), _REFINEMENT)
         return refined.reshape(-1, 2).astype(np.float64)
@@ -73,9 +80,10 @@ class Board:
 
 def _attempts(grey: NDArray[Any]) -> Iterator[tuple[NDArray[Any], int]]:
     """Images to search, each with its enlargement."""
-    zooms = (1, 2) if grey.shape[1] <= _SMALL_IMAGE else (1,)
-    yield from ((grey, zoom) for zoom in zooms)
+    yield grey, 1
     # A projector's dots are small and bright: an opening removes them, and a closing undoes its bias.
     square = np.ones((3, 3), np.uint8)
     plain = cv2.morphologyEx(cv2.morphologyEx(grey, cv2.MORPH_OPEN, square), cv2.MORPH_CLOSE, square)
-    yield from ((plain, zoom) for zoom in zooms)
+    yield plain, 1
+    if grey.shape[1] <= _SMALL_IMAGE:
+        yield from ((grey, 2), (plain, 2))

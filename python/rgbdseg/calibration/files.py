@@ -36,13 +36,9 @@ def check_name(path: PathLike) -> None:
 
 
 def encode(calibration: Calibration, report: Mapping[str, object] | None) -> bytes:
-    color, depth = (
-        {**asdict(lens.camera), "distortion": lens.distortion}
-        for lens in (calibration.color, calibration.depth)
-    )
     fields = {
-        "color": color,
-        "depth": depth,
+        "color": _lens_fields(calibration.color),
+        "depth": _lens_fields(calibration.depth),
         "rotation": calibration.rotation.tolist(),
         "translation": calibration.translation.tolist(),
         "disparity": calibration.disparity,
@@ -50,10 +46,19 @@ def encode(calibration: Calibration, report: Mapping[str, object] | None) -> byt
     return encode_document(VERSION, fields if report is None else {**fields, "report": report})
 
 
+def encode_lens(lens: Lens, report: Mapping[str, object]) -> bytes:
+    """One camera alone, as a camera file."""
+    return encode_document(VERSION, {**_lens_fields(lens), "report": report})
+
+
 def read(path: PathLike) -> dict[str, Any]:
     """The arguments of a Calibration. A KeyError names what the file lacks."""
     text = Path(path).read_text("utf-8-sig")
     return _from_opencv(text) if _is_opencv(path) else _from_json(text)
+
+
+def _lens_fields(lens: Lens) -> dict[str, object]:
+    return {**asdict(lens.camera), "distortion": lens.distortion}
 
 
 def _is_opencv(path: PathLike) -> bool:

@@ -56,7 +56,9 @@ class Calibration:
         try:
             return cls(**files.read(path))
         except KeyError as error:
-            raise ValueError(f"{path} has no {error}: make a calibration with rgbdseg calibrate") from None
+            raise ValueError(
+                f"{path} has no {error}: make one from colour and IR views with rgbdseg calibrate"
+            ) from None
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path} is not a usable calibration: {error}") from None
 
@@ -82,9 +84,9 @@ class Calibration:
         _check_size("color", rgb, self.color)
         _check_size("depth", values, self.depth)
         if raw:
-            from rgbdseg.io.encodings import kinect_metres
+            from rgbdseg.io.encodings import GENERIC_KINECT, kinect_disparity, kinect_metres
 
-            values = kinect_metres(values, self.disparity) if self.disparity else kinect_metres(values)
+            values = kinect_metres(kinect_disparity(values), self.disparity or GENERIC_KINECT)
         # Units and missing values are settled as for any frame, before they can misplace a pixel.
         metres = Frame(np.zeros(values.shape[:2], np.uint8), values).depth
         assert metres is not None

@@ -1,0 +1,44 @@
+"""Points that a user has picked in both images."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rgbdseg.arrays import Doubles
+from rgbdseg.calibration.views import Size
+from rgbdseg.frame import PLAUSIBLE_MEDIAN_METRES
+from rgbdseg.io.atomic import PathLike
+
+COLUMNS = ("ir_x", "ir_y", "depth", "color_x", "color_y")
+
+
+def read_pairs(path: PathLike) -> Doubles:
+    """(N, 5) from a CSV file with the header ir_x,ir_y,depth,color_x,color_y, in any order."""
+    try:
+        rows = csv.DictReader(Path(path).read_text("utf-8-sig").splitlines(), skipinitialspace=True)
+        return np.array([[float(row[name]) for name in COLUMNS] for row in rows]).reshape(-1, len(COLUMNS))
+    except (KeyError, TypeError, ValueError, csv.Error):
+        raise ValueError(
+            f"{path} holds no pairs: give CSV with the header {','.join(COLUMNS)} and five numbers a line"
+        ) from None
+
+
+def checked_pairs(pairs: ArrayLike, ir: Size, color: Size) -> Doubles:
+    table = np.asarray(pairs, np.float64)
+    if table.ndim != 2 or table.shape[1] != len(COLUMNS):
+        raise ValueError(
+            f"pairs must have the columns {', '.join(COLUMNS)}, but their shape is {table.shape}"
+        )
+    near, far = PLAUSIBLE_MEDIAN_METRES
+    inside = (table >= (-0.5, -0.5, near, -0.5, -0.5)) & (table <= (*ir, far, *color))
+    if not inside.all():
+        row, column = np.argwhere(~inside)[0]
+        raise ValueError(
+            f"pair {row + 1} has {COLUMNS[column]} {table[row, column]:g}: give depth in metres, and pixels "
+            f"within {ir[0]}x{ir[1]} for IR and {color[0]}x{color[1]} for colour"
+        )
+    return table
