@@ -20,6 +20,7 @@ namespace py = pybind11;
 void bind_game(py::module_& module);
 void bind_geometry(py::module_& module);
 void bind_grid(py::module_& module);
+void bind_measure(py::module_& module);
 void bind_merge(py::module_& module);
 void bind_potts(py::module_& module);
 void bind_render(py::module_& module);
@@ -61,6 +62,19 @@ inline Image<const uint8_t> view_mask(const Array<uint8_t>& mask, const Frame& f
   require(inside.width == frame.color.width && inside.height == frame.color.height,
           "the mask must have the size of the frame");
   return inside;
+}
+
+// A label image whose ids can index a table of `count` entries.
+inline Image<const int32_t> view_ids(const Array<int32_t>& labels, py::ssize_t count) {
+  const auto ids = view<int32_t>(labels, "labels");
+  uint32_t largest = 0;
+  vectorized([&] {
+    uint32_t most = 0;
+    for (int i = 0, size = ids.size(); i < size; ++i) most = std::max(most, static_cast<uint32_t>(ids[i]));
+    largest = most;
+  });
+  require(largest < count, "labels must lie between 0 and the largest known id");
+  return ids;
 }
 
 // A new NumPy image, with a view for the core to fill.

@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "grid/depth.hpp"
+#include "grid/labels.hpp"
 
 namespace rgbdseg {
 
@@ -11,6 +12,13 @@ void bind_grid(py::module_& module) {
     Output<float> metres(values.width, values.height);
     run_released(1, [&](Team&) { to_metres(values, metres_per_unit, metres.image); });
     return metres.array;
+  });
+
+  module.def("relabel", [](const Array<int32_t>& labels, const Array<int32_t>& table) {
+    const auto ids = view_ids(labels, table.size());
+    Output<int32_t> result(ids.width, ids.height);
+    run_released(1, [&](Team& team) { relabel(ids, table.data(), result.image, team); });
+    return result.array;
   });
 
   module.def("median_depth",

@@ -11,6 +11,7 @@ from rgbdseg.methods.merge import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 from rgbdseg.pipeline import segment
 from rgbdseg.segmentation import Segmentation
+from rgbdseg.tracking import Tracker
 from rgbdseg.tuning import tune
 
 __version__ = "0.1.0"
@@ -22,6 +23,7 @@ __all__ = [
     "Objects",
     "Potts",
     "Segmentation",
+    "Tracker",
     "channels",
     "evaluate",
     "game",

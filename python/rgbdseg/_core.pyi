@@ -25,6 +25,34 @@ def register_depth(
     threads: int,
     /,
 ) -> Floats: ...
+def relabel(labels: Labels, table: Labels, /) -> Labels: ...
+
+class Survey:
+    pixels: int
+    with_depth: int
+    area: float
+    length: float
+    width: float
+    top: float
+    occluded: float
+    bounds: list[int]
+    color: list[float]
+    centroid: list[float]
+    normal: list[float]
+    box_axes: list[list[float]]
+    box_ends: list[list[float]]
+
+def survey(
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    labels: Labels,
+    is_object: Mask,
+    support: Sequence[float] | None,
+    solid: bool,
+    threads: int,
+    /,
+) -> list[Survey]: ...
 
 class Sampling:
     def __init__(

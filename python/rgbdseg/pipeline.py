@@ -53,7 +53,14 @@ def segment(
     partition = settings.run(job)
     judgement = judge(job, partition)
     support = judgement.support if frame.camera else None
-    return Segmentation(frame, partition.labels, judgement.objectness > 0.5, judgement.confidence, support)
+    return Segmentation(
+        frame,
+        partition.labels,
+        judgement.objectness > 0.5,
+        judgement.confidence,
+        support,
+        settings.finds_leaves,
+    )
 
 
 def prepare(

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rgbdseg import drawing
+from rgbdseg import _core, drawing
 from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg.checks import check_integer
 from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike, write_files
-from rgbdseg.io.images import encode_color, encode_labels
+from rgbdseg.io import results
+from rgbdseg.io.atomic import PathLike
+from rgbdseg.io.images import encode_color
+from rgbdseg.io.results import RESULT_FILES as RESULT_FILES
+from rgbdseg.measuring import records
 from rgbdseg.methods.base import Plane
-
-RESULT_FILES = ("labels.png", "objects.png", "overlay.png")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +32,7 @@ class Segmentation:
             the true one; for background, the probability that it is background.
         support: (a, b, c, d), where ax + by + cz + d is a point's height in metres above the plane
             that the objects stand on. None without depth, a camera or such a plane.
+        of_leaves: whether the objects are leaves, which are measured as sheets and grouped into plants.
     """
 
     frame: Frame
@@ -36,21 +40,63 @@ class Segmentation:
     is_object: Mask
     confidence: Floats
     support: Plane | None
+    of_leaves: bool = False
 
     @cached_property
     def objects(self) -> Labels:
         """int32 (H, W). The ids of `labels` for the things on the main support; 0 elsewhere."""
         ids = np.arange(self.is_object.size, dtype=np.int32)
-        return (ids * self.is_object).take(self.labels)
+        return _core.relabel(self.labels, ids * self.is_object)
 
     def overlay(self) -> Bytes:
         """An (H, W, 3) RGB picture of the result."""
         return drawing.overlay(self.frame.color, self.labels, self.objects)
 
-    def save(self, folder: PathLike) -> None:
-        """Write labels.png, objects.png and overlay.png into `folder`."""
-        contents = encode_labels(self.labels), encode_labels(self.objects), encode_color(self.overlay())
-        write_files(folder, dict(zip(RESULT_FILES, contents, strict=True)))
+    def measure(self, pose: ArrayLike | None = None, *, threads: int | None = None) -> list[records.Record]:
+        """One dict for each object, whose keys end in their units. What is not known is None.
+
+        Coordinates are the camera's, or the world's if `pose`, 4×4 from camera to world, is given.
+        Without depth or a camera, nothing metric is reported.
+
+        >>> from rgbdseg import segment, synthetic
+        >>> 0.01 < segment(synthetic.table(0).frame).measure()[0]["height_m"] < 0.5
+        True
+        """
+        return records.measure(self, pose, threads)
+
+    def plants(self, pose: ArrayLike | None = None) -> list[records.Record]:
+        """One dict for each plant, with the count and total area of its leaves."""
+        if not self.of_leaves:
+            raise ValueError('only leaves are grouped into plants: segment with method="leaves"')
+        return records.plant_totals(self.measure(pose))
+
+    def points(self, id: int, pose: ArrayLike | None = None) -> Floats:
+        """(n, 3): where the sensor saw the pixels of one segment, in metres."""
+        depth, camera = self.frame.depth, self.frame.camera
+        if depth is None or camera is None:
+            raise ValueError(
+                f"points need {'depth' if depth is None else 'a camera'}, and the frame has none"
+            )
+        own = self.labels == check_integer("id", id, 1)
+        if not own.any():
+            raise ValueError(f"no segment has the id {id}")
+        rows, columns = np.nonzero(own & (depth > 0))
+        motion = records.checked_pose(pose)
+        points = camera.unproject(columns, rows, depth[rows, columns])
+        return np.asarray(points @ motion[:, :3].T + motion[:, 3], np.float32)
+
+    def save(self, folder: PathLike, *, keep_frame: bool = True) -> None:
+        """Write the labels, the overlay and the measurements into `folder`, and the frame, for `load`."""
+        results.write_result(folder, results.encode_result(self, self.measure(), keep_frame=keep_frame))
+
+    @classmethod
+    def load(cls, folder: PathLike, frame: Frame | None = None) -> Segmentation:
+        """Read what `save` wrote. Give the `frame` if it was not kept."""
+        return cls(**results.read_result(folder, frame))
+
+    def _repr_png_(self) -> bytes:
+        return encode_color(self.overlay())
 
     def __repr__(self) -> str:
-        return f"<Segmentation: {self.is_object.size - 1} segments, {self.is_object.sum()} of them objects>"
+        segments = np.count_nonzero(np.bincount(self.labels.ravel())[1:])
+        return f"<Segmentation: {segments} segments, {self.is_object.sum()} of them objects>"

@@ -53,6 +53,7 @@ class Method(ABC):
     """A frozen dataclass of settings that knows how to run itself."""
 
     tunable: ClassVar[Mapping[str, Span]] = {}
+    finds_leaves: ClassVar[bool] = False
 
     @abstractmethod
     def run(self, job: Job) -> Partition: ...

@@ -65,3 +65,4 @@ class Leaves(Merge):
     """Settings of `method="leaves"`, in which each leaf is an object. They are those of `Objects`."""
 
     shipped_model = "leaves"
+    finds_leaves = True
