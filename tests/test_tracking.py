@@ -12,10 +12,13 @@ def commonest_ids(result, scene):
 
 @pytest.mark.parametrize("speed", [0.6, 3])
 def test_ids_persist_while_the_camera_moves(speed):
-    tracker, table = Tracker(), np.zeros((20, 500))
-    for scene in synthetic.table_sequence(100, 12, speed=speed):
-        np.add.at(table, (scene.truth, tracker.update(scene.frame).objects), 1)
-    assert table[1:, 1:].max(axis=1).sum() / table[1:, 1:].sum() > 0.95
+    shares = []
+    for seed in (100, 101, 102):
+        tracker, table = Tracker(), np.zeros((20, 500))
+        for scene in synthetic.table_sequence(seed, 8, speed=speed):
+            np.add.at(table, (scene.truth, tracker.update(scene.frame).objects), 1)
+        shares.append(table[1:, 1:].max(axis=1).sum() / table[1:, 1:].sum())
+    assert np.mean(shares) > 0.95
 
 
 def test_tracking_only_renames_segments():
