@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from rgbdseg.arrays import Doubles
 from rgbdseg.calibration.board import Board
 from rgbdseg.io.atomic import PathLike
-from rgbdseg.io.folders import _images_by_stem
+from rgbdseg.io.folders import images_by_stem
 from rgbdseg.io.images import read_image
 
 Image = NDArray[Any] | PathLike
@@ -42,7 +42,7 @@ class Sightings:
 
 def list_views(folder: PathLike) -> list[View]:
     """The images in color/, ir/ and raw/, paired by file stem."""
-    parts = [_images_by_stem(Path(folder) / part) or {} for part in PARTS]
+    parts = [images_by_stem(Path(folder) / part) or {} for part in PARTS]
     if not parts[0]:
         raise ValueError(f"{folder} has no views: put the images in color/ and ir/ there, under equal names")
     return [View(name, *(part.get(name) for part in parts)) for name in sorted({*parts[0], *parts[1]})]

@@ -14,7 +14,7 @@ from rgbdseg import __version__
 
 COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
-    "segment": "segment a colour image with its depth map",
+    "segment": "segment a colour image with its depth map, or a folder of frames",
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",
     "train": "train a model for objects or leaves on labelled frames",
@@ -30,8 +30,9 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+def make_parser(chosen: str) -> argparse.ArgumentParser:
+    """Only the `chosen` command gets its options, since the others' imports would slow the start."""
+
     parser = _Parser(
         prog="rgbdseg", description="Find the objects or leaves in a colour image and a depth map."
     )
@@ -41,12 +42,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(
             name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        if words[:1] == [name]:  # the other commands' imports would only slow the start
+        if name == chosen:
             module = import_module(f"rgbdseg.cli.{name}")
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.add_arguments(command)
-    args = parser.parse_args(words or ["--help"])
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    args = make_parser(words[0]).parse_args(words)
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # its warnings repeat our errors
     try:
         return int(args.run(args) or 0)

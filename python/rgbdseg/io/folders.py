@@ -112,7 +112,7 @@ def list_frames(
         raise NotADirectoryError(f"{root} is a file, but a folder of color/ and depth/ is needed")
     check_options(camera, depth_scale, depth_format, calibration)
     color_folder = _first_present(root, _COLOR_FOLDERS) or root / "color"
-    colors, depths, labels = map(_images_by_stem, (color_folder, root / "depth", root / "labels"))
+    colors, depths, labels = map(images_by_stem, (color_folder, root / "depth", root / "labels"))
     if not colors:
         raise ValueError(f"{root} has no frames: put the colour images in {color_folder}")
     if camera is None and calibration is None:
@@ -169,7 +169,7 @@ def _expected(folder: Path, images: dict[str, Path] | None, name: str) -> Path |
     return None if images is None else images.get(name, folder / f"{name}.png")
 
 
-def _images_by_stem(folder: Path) -> dict[str, Path] | None:
+def images_by_stem(folder: Path) -> dict[str, Path] | None:
     if not folder.is_dir():
         return None
     images: dict[str, Path] = {}
