@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +14,11 @@ from rgbdseg import _core, drawing
 from rgbdseg.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg.checks import check_integer
 from rgbdseg.frame import Frame
-from rgbdseg.io import results
-from rgbdseg.io.atomic import PathLike
+from rgbdseg.io import coco, ply, results
+from rgbdseg.io.atomic import PathLike, write_file
 from rgbdseg.io.images import encode_color
-from rgbdseg.io.results import RESULT_FILES as RESULT_FILES
 from rgbdseg.measuring import records
+from rgbdseg.measuring.clouds import seen_points
 from rgbdseg.methods.base import Plane
 
 
@@ -72,22 +74,30 @@ class Segmentation:
 
     def points(self, id: int, pose: ArrayLike | None = None) -> Floats:
         """(n, 3): where the sensor saw the pixels of one segment, in metres."""
-        depth, camera = self.frame.depth, self.frame.camera
-        if depth is None or camera is None:
-            raise ValueError(
-                f"points need {'depth' if depth is None else 'a camera'}, and the frame has none"
-            )
         own = self.labels == check_integer("id", id, 1)
+        points = seen_points(self.frame, own, pose)[1]
         if not own.any():
             raise ValueError(f"no segment has the id {id}")
-        rows, columns = np.nonzero(own & (depth > 0))
-        motion = records.checked_pose(pose)
-        points = camera.unproject(columns, rows, depth[rows, columns])
-        return np.asarray(points @ motion[:, :3].T + motion[:, 3], np.float32)
+        return points
 
-    def save(self, folder: PathLike, *, keep_frame: bool = True) -> None:
-        """Write the labels, the overlay and the measurements into `folder`, and the frame, for `load`."""
-        results.write_result(folder, results.encode_result(self, self.measure(), keep_frame=keep_frame))
+    def to_coco(self, file_name: str | None = None) -> dict[str, Any]:
+        """A COCO data set of this one image, ready for `json.dump`, with an RLE mask for each object.
+
+        `file_name` is what it calls the image; by default, the frame's name.
+        """
+        return coco.to_coco(self, file_name)
+
+    def save_ply(self, path: PathLike, pose: ArrayLike | None = None) -> None:
+        """Write the coloured points, in metres, with their ids in `labels` and `objects`."""
+        write_file(path, ply.encode_ply(self, pose))
+
+    def save(self, folder: PathLike, *, keep_frame: bool = True, export: str | Iterable[str] = ()) -> None:
+        """Write the labels, the overlay and the measurements into `folder`, and the frame, for `load`.
+
+        `export` adds coco.json for "coco", and cloud.ply for "ply".
+        """
+        files = results.encode_result(self, self.measure(), keep_frame=keep_frame, export=export)
+        results.write_result(folder, files)
 
     @classmethod
     def load(cls, folder: PathLike, frame: Frame | None = None) -> Segmentation:

@@ -1,30 +1,31 @@
 """Segment a colour image with its depth map, and write labels.png, objects.png and overlay.png.
 
-A folder of frames gives one folder of results for each. A bad frame is listed, the others are still
+A folder of frames gives one folder of results for each, and one segments.csv for all. Run it again to go
+on after a stop: results that are still current are kept. A bad frame is listed, the others are still
 segmented, and the exit status is 1.
 
 examples:
   rgbdseg segment color.png depth.png --camera camera.json -o out
   rgbdseg segment cloud.pcd -o out
   rgbdseg segment my_frames -o out
+  rgbdseg segment my_video --track --export coco -o out
 """
 
 import argparse
+import os
 import sys
 import time
 from pathlib import Path
 
-from rgbdseg.cli import one_line, options
+from rgbdseg.cli import options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
-from rgbdseg.frame import Frame
 from rgbdseg.io.atomic import refuse_to_overwrite
-from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
+from rgbdseg.io.results import EXPORTS, RESULT_FILES, encode_result, write_result
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.segmentation import RESULT_FILES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,40 +41,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--mask", type=Path, metavar="FILE", help="an image that is black where to leave out")
     options.add_output(parser)
+    parser.add_argument(
+        "--export", nargs="+", action="extend", default=[], choices=EXPORTS, help="add coco.json or cloud.ply"
+    )
     options.add_method(parser)
+    group = parser.add_argument_group("for a folder")
+    group.add_argument("--track", action="store_true", help="keep each object's id from frame to frame")
+    group.add_argument("--keep-frames", action="store_true", help="also write each frame, as frame.npz")
+    group.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
 
 
 def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
     if args.depth_format == "kinect-raw" and args.calibration is None:
         print("note: raw Kinect depth lies some pixels off the colour image; --calibration registers it")
-    if args.color.is_dir():
-        return _segment_folder(args, method)
-    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask]
+    return (_segment_folder if args.color.is_dir() else _segment_frame)(args, method)
+
+
+def _segment_frame(args: argparse.Namespace, method: Method) -> int:
+    if args.color.exists() and (args.track or args.scheduler):
+        raise ValueError(f"--track and --scheduler need a folder of frames, but {args.color} is a file")
+    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask, args.settings]
     refuse_to_overwrite(inputs, [args.output / name for name in RESULT_FILES])
-    _segment(read_frame(args.color, args.depth, **input_options(args)), args, method, args.output)
-    return 0
-
-
-def _segment_folder(args: argparse.Namespace, method: Method) -> int:
-    if args.depth:
-        raise ValueError(f"{args.color} is a folder: give either one folder of frames, or two images")
-    frames = list_frames(args.color, **input_options(args))
-    failed = 0
-    for files in frames:
-        output = args.output / files.name
-        try:
-            refuse_to_overwrite([*files.sources, args.mask], [output / name for name in RESULT_FILES])
-            _segment(files.read(), args, method, output)
-        except (ValueError, OSError) as error:
-            failed += 1
-            print(f"failed: {files.name}: {one_line(error)}", file=sys.stderr)
-    if failed:
-        print(f"rgbdseg: error: {failed} of {len(frames)} frames could not be segmented", file=sys.stderr)
-    return int(failed > 0)
-
-
-def _segment(frame: Frame, args: argparse.Namespace, method: Method, output: Path) -> None:
+    frame = read_frame(args.color, args.depth, **input_options(args))
     mask = read_mask(args.mask) if args.mask else None
     print(describe_frame(frame))
     start = time.perf_counter()
@@ -81,5 +71,35 @@ def _segment(frame: Frame, args: argparse.Namespace, method: Method, output: Pat
         frame, method=method, mask=mask, depth_range=args.depth_range, seed=args.seed, threads=args.threads
     )
     print(describe_result(result, time.perf_counter() - start))
-    result.save(output)
-    print(f"wrote: {output}")
+    records = result.measure(threads=args.threads)
+    files = encode_result(result, records, keep_frame=True, export=args.export, image_name=args.color.name)
+    write_result(args.output, files)
+    print(f"wrote: {args.output}")
+    return 0
+
+
+def _segment_folder(args: argparse.Namespace, method: Method) -> int:
+    from rgbdseg.batch import pools, segment_folder
+
+    if args.depth:
+        raise ValueError(f"{args.color} is a folder: give either one folder of frames, or two images")
+    try:
+        report = segment_folder(
+            args.color, args.output, method=method, mask=args.mask, depth_range=args.depth_range,
+            seed=args.seed, track=args.track, keep_frames=args.keep_frames, export=args.export,
+            workers=args.threads, scheduler=args.scheduler, **input_options(args),
+        )  # fmt: skip
+    except KeyboardInterrupt:
+        if pools.threads_at_work():  # Python would wait for them, though they can write nothing more
+            print("rgbdseg: interrupted", file=sys.stderr, flush=True)
+            os._exit(130)
+        raise
+    failed = len(report.failures)
+    print(f"frames: {report.written} written, {report.reused} already done, {failed} failed")
+    print(f"wrote: {args.output}")
+    for name, reason in report.failures.items():
+        print(f"failed: {name}: {reason}", file=sys.stderr)
+    if failed:
+        total = report.written + report.reused + failed
+        print(f"rgbdseg: error: {failed} of {total} frames could not be segmented", file=sys.stderr)
+    return int(failed > 0)

@@ -10,9 +10,7 @@ PathLike = str | os.PathLike[str]
 def write_files(folder: PathLike, contents: Mapping[str, bytes]) -> None:
     """Write all the files beside their places, then move them in. A failed write changes nothing."""
     target = Path(folder)
-    if target.exists() and not target.is_dir():
-        raise NotADirectoryError(f"{target} is a file, but a folder is needed")
-    target.mkdir(parents=True, exist_ok=True)
+    make_folder(target)
     drafts = {name: target / f".{name}.{os.urandom(4).hex()}.part" for name in contents}
     try:
         for name, data in contents.items():
@@ -24,6 +22,12 @@ def write_files(folder: PathLike, contents: Mapping[str, bytes]) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def make_folder(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise NotADirectoryError(f"{path} is a file, but a folder is needed")
+    path.mkdir(parents=True, exist_ok=True)
 
 
 def write_file(path: PathLike, data: bytes) -> None:
