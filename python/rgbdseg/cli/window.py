@@ -15,7 +15,7 @@ from rgbdseg.arrays import Bytes
 
 _CLOSING_KEYS = (ord("q"), ord("Q"), 27)
 _LARGEST = (1280, 800)  # at first; the user may resize it
-_PROBE = "import cv2; cv2.namedWindow('probe'); cv2.destroyAllWindows(); print('opened', flush=True); input()"
+_PROBE = "import cv2; cv2.namedWindow('probe'); cv2.destroyAllWindows(); cv2.waitKey(1); print('opened', flush=True); input()"
 _PROBE_SECONDS = 20
 
 
@@ -44,11 +44,11 @@ class Window:
         margin = round(7 * size)
         picture[: bottom + 2 * margin, : right + 2 * margin] //= 4
         cv2.putText(picture, caption, (margin, bottom + margin), *font, (255, 255, 255), 1, cv2.LINE_AA)
-        cv2.imshow(self._title, picture)
         if not self._sized:
             shrink = min(1, _LARGEST[0] / width, _LARGEST[1] / height)
             cv2.resizeWindow(self._title, round(width * shrink), round(height * shrink))
             self._sized = True
+        cv2.imshow(self._title, picture)
 
     def is_open(self, milliseconds: int = 1) -> bool:
         """Handle events for this long. False after q, Esc or the window's button."""
