@@ -15,7 +15,10 @@ from rgbdseg.arrays import Bytes
 
 _CLOSING_KEYS = (ord("q"), ord("Q"), 27)
 _LARGEST = (1280, 800)  # at first; the user may resize it
-_PROBE = "import cv2; cv2.namedWindow('probe'); cv2.destroyAllWindows(); cv2.waitKey(1); print('opened', flush=True); input()"
+_PROBE = (
+    "import cv2; cv2.namedWindow('probe'); cv2.destroyAllWindows(); cv2.waitKey(1); "
+    "print('opened', flush=True); input()"
+)
 _PROBE_SECONDS = 20
 
 
