@@ -12,16 +12,15 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source
 from rgbdseg.cli.window import Window
 from rgbdseg.frame import Frame
-from rgbdseg.pipeline import segment
 from rgbdseg.segmentation import Segmentation
 from rgbdseg.sensors.latest import Latest
+from rgbdseg.tracking import Tracker
 
 Process = Callable[[Frame], Segmentation]
 
@@ -53,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _chosen_process(args: argparse.Namespace) -> Process:
     method = options.chosen_method(args)
-    return partial(segment, method=method, depth_range=args.depth_range, seed=args.seed, threads=args.threads)
+    return Tracker(method, depth_range=args.depth_range, seed=args.seed, threads=args.threads).update
 
 
 def _show(frames: Latest, process: Process, window: Window, *, hold: bool) -> None:
