@@ -15,6 +15,7 @@ from rgbdseg.camera import Camera
 from rgbdseg.checks import check_number
 
 MAX_PIXELS = 50_000_000
+LEAST_FOCAL_LENGTH = 1e-6  # in pixels; far below any lens, and within single precision
 PLAUSIBLE_MEDIAN_METRES = (0.02, 100.0)
 
 
@@ -150,12 +151,17 @@ def one_channel(depth: NDArray[Any]) -> NDArray[Any]:
     return depth if depth.ndim == 2 else depth[..., 0]
 
 
+def as_floats(values: ArrayLike) -> Floats:
+    """In single precision, where what is too large becomes infinite without a warning."""
+    with np.errstate(over="ignore"):
+        return np.asarray(values, np.float32)
+
+
 def depth_in_metres(depth: NDArray[Any], depth_scale: float | None) -> tuple[Floats, float]:
     """(H, W) metres with NaN for missing, and the unit that the values were read in."""
     depth = one_channel(depth)
     scale = depth_scale or (1.0 if depth.dtype.kind == "f" else 0.001)
-    with np.errstate(over="ignore"):
-        metres = _core.to_metres(depth.astype(np.float32, copy=False), scale)
+    metres = _core.to_metres(as_floats(depth), scale)
     if depth_scale is None:
         median = _core.median_depth(metres)
         low, high = PLAUSIBLE_MEDIAN_METRES
@@ -184,6 +190,7 @@ def _resampled(depth: Floats, color: Bytes) -> Floats:
 
 def _check_camera_fits(camera: Camera, color: Bytes, depth: Floats | None) -> None:
     height, width = color.shape[:2]
+    check_number("the camera's focal length in pixels", min(camera.fx, camera.fy), LEAST_FOCAL_LENGTH)
     if camera.width is not None:
         if (camera.width, camera.height) != (width, height):
             raise ValueError(

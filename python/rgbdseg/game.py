@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from rgbdseg import _core
 from rgbdseg.arrays import Floats, Labels, Mask
 from rgbdseg.checks import check_integer
-from rgbdseg.frame import Frame, check_size
+from rgbdseg.frame import Frame, as_floats, check_size
 from rgbdseg.methods.game import MOST_STRATEGIES, Game
 from rgbdseg.pipeline import prepare
 
@@ -118,7 +118,7 @@ def _depth_map(depth: ArrayLike) -> Floats:
     if values.ndim != 2:
         raise ValueError(f"depth must have the shape (H, W), not {values.shape}")
     check_size(values.shape[1], values.shape[0], "depth")
-    return _core.to_metres(values.astype(np.float32), 1)
+    return _core.to_metres(as_floats(values), 1)
 
 
 def _flat(pixels: ArrayLike, depth: Floats) -> list[int]:

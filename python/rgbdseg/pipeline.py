@@ -9,7 +9,7 @@ from rgbdseg.arrays import Floats, Mask
 from rgbdseg.background import judge
 from rgbdseg.camera import Camera
 from rgbdseg.checks import check_integer
-from rgbdseg.frame import Frame
+from rgbdseg.frame import Frame, as_floats
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Job, Method
 from rgbdseg.segmentation import Segmentation
@@ -101,4 +101,4 @@ def _outside_range(depth: Floats, depth_range: tuple[float, float]) -> Mask:
         raise TypeError(f"depth_range must be (near, far) in metres, not {depth_range!r}") from None
     if not 0 <= near < far:
         raise ValueError(f"depth_range must be (near, far) in metres with 0 <= near < far, not {depth_range}")
-    return (depth < near) | (depth > far)
+    return (depth < as_floats(near)) | (depth > as_floats(far))

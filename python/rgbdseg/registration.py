@@ -12,7 +12,7 @@ from rgbdseg import _core
 from rgbdseg.arrays import Doubles, Floats
 from rgbdseg.camera import Camera
 from rgbdseg.checks import check_number
-from rgbdseg.frame import check_size
+from rgbdseg.frame import as_floats, check_size
 from rgbdseg.threads import choose_threads
 
 _MOST_MAGNIFICATION = 32
@@ -83,7 +83,7 @@ class Registration:
 
     def __call__(self, depth: ArrayLike, *, threads: int | None = None) -> Floats:
         """Depth in metres at each pixel of the colour image, with NaN where the depth camera saw nothing."""
-        values, lens = np.asarray(depth, np.float32), self._lens
+        values, lens = as_floats(depth), self._lens
         if values.shape != self._rays.shape[1:]:
             raise ValueError(
                 f"depth must have the calibrated shape {self._rays.shape[1:]}, not {values.shape}"

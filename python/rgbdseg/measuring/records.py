@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -68,7 +70,7 @@ def measure(result: Segmentation, pose: ArrayLike | None, threads: int | None) -
             occluded_outline_share=survey.occluded if survey.with_depth else None,
             touches_border=min(left, top) == 0 or right == width - 1 or bottom == height - 1,
         )
-        if survey.with_depth and frame.camera is not None:
+        if survey.with_depth and frame.camera is not None and _is_finite(survey):
             record.update(_geometry(survey, motion, up), height_m=survey.top if result.support else None)
         records.append(record)
     return records
@@ -106,6 +108,14 @@ def checked_pose(pose: ArrayLike | None) -> Doubles:
     if not rigid or not np.allclose(matrix[3:], (0, 0, 0, 1)):
         raise ValueError("pose must be a rotation with the translation in its last column, in metres")
     return matrix[:3]
+
+
+def _is_finite(survey: _core.Survey) -> bool:
+    """False where absurd depths or lenses overflow the core's single precision."""
+    sizes = survey.area, survey.length, survey.width, survey.top
+    return math.isfinite(
+        sum(chain(sizes, survey.centroid, survey.normal, *survey.box_axes, *survey.box_ends))
+    )
 
 
 def _geometry(survey: _core.Survey, motion: Doubles, up: Doubles | None) -> Record:
