@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from rgbdseg import _core
 from rgbdseg.arrays import Bytes, Labels, Mask
 
 _GOLDEN_TURN = (5**0.5 - 1) / 2
@@ -27,7 +28,12 @@ def overlay(color: Bytes, labels: Labels, objects: Labels) -> Bytes:
     """The image with objects tinted and outlined in white, and the background dimmed and outlined in grey."""
     tints = palette(int(objects.max()) + 1)
     tints[0] = 0
-    picture = np.asarray(cv2.addWeighted(color, 0.6, tints.take(objects, axis=0), 0.4, 0), np.uint8)
+    # With a colour packed into an id's four bytes, the look-up is several times faster than NumPy's.
+    packed = cv2.cvtColor(tints[None], cv2.COLOR_RGB2RGBA).view(np.int32).ravel()
+    layer = _core.relabel(np.ascontiguousarray(objects, np.int32), packed)[..., None].view(np.uint8)
+    picture = np.asarray(
+        cv2.addWeighted(color, 0.6, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB), 0.4, 0), np.uint8
+    )
     pixels = picture.reshape(-1, 3)
     pixels[np.flatnonzero(outlines(labels))] = 128
     pixels[np.flatnonzero(outlines(objects))] = 255
