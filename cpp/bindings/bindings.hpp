@@ -25,8 +25,10 @@ void bind_merge(py::module_& module);
 void bind_potts(py::module_& module);
 void bind_render(py::module_& module);
 
+// NumPy copies what is not in this form. A view into a file or a message may be unaligned.
+constexpr int kAligned = 0x0100;  // NPY_ARRAY_ALIGNED, for which pybind11 has no public name
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast | kAligned>;
 
 // Indices of pixels and of their bonds are 32-bit.
 constexpr py::ssize_t kMostPixels = py::ssize_t{1} << 28;

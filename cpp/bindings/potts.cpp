@@ -64,7 +64,7 @@ void bind_potts(py::module_& module) {
                                  int min_size, int threads) {
     const Frame frame = view_frame(color, depth, camera);
     const auto inside = view_mask(mask, frame);
-    const Settings settings{view_features(blocks, max_slope, smoothing), scale, sampling, min_size};
+    const potts::Settings settings{view_features(blocks, max_slope, smoothing), scale, sampling, min_size};
     Output<int32_t> labels(inside.width, inside.height);
     run_released(threads, [&](Team& team) { segment(frame, inside, settings, labels.image, team); });
     return labels.array;
