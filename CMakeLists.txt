@@ -45,6 +45,10 @@ if(RGBDSEG_PYTHON)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   target_link_libraries(_core PRIVATE rgbdseg_core)
+  if(RGBDSEG_SANITIZE)
+    # Instrumented pybind11 is slow to compile, so it is compiled once.
+    set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   install(TARGETS _core LIBRARY DESTINATION rgbdseg)
 endif()
 
