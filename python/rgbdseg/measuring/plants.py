@@ -95,7 +95,7 @@ class _Leaves:
             plant[i] = (np.abs(places - centre) - hearts[:, 2]).argmin()
         # A lone blade near a plant belongs to it.
         lone = np.bincount(plant, minlength=len(hearts)) < 2
-        for i in np.flatnonzero(lone[plant] & (self.lengths > 1.25 * self.widths)):
+        for i in np.flatnonzero(lone[plant] & (self.lengths > 1.25 * self.widths)).tolist():
             reach = np.where(lone, np.inf, np.abs(places - self.centres[i]) - hearts[:, 2])
             plant[i] = reach.argmin() if reach.min() < 2 * self.lengths[i] else plant[i]
         return plant
