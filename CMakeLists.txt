@@ -32,6 +32,11 @@ else()
   target_compile_options(rgbdseg_core PUBLIC -Wall -Wextra -Wno-psabi -fopenmp-simd -fno-math-errno
                                              -fno-trapping-math -ffp-contract=off)
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Kernels use & and | on conditions on purpose: a branch would stop them from vectorising.
+  target_compile_options(rgbdseg_core PUBLIC -Wno-unknown-warning-option -Wno-bitwise-instead-of-logical
+                                             -Wno-bitwise-conditional-parentheses -Wno-pass-failed)
+endif()
 if(RGBDSEG_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_definitions(rgbdseg_core PUBLIC RGBDSEG_SANITIZE)

@@ -4,7 +4,27 @@
 #include <system_error>
 #include <utility>
 
+#ifdef __linux__
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace rgbdseg {
+namespace {
+
+// After an idle spell, as between a camera's frames, Linux queues a new thread behind its parent, and
+// moves it to a free core only when the frame is nearly done.
+void keep_off_this_core([[maybe_unused]] std::thread& worker) {
+#ifdef __linux__
+  cpu_set_t cores;
+  const int own = sched_getcpu();
+  if (own < 0 || own >= CPU_SETSIZE || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
+  CPU_CLR(own, &cores);
+  if (CPU_COUNT(&cores) > 0) pthread_setaffinity_np(worker.native_handle(), sizeof cores, &cores);
+#endif
+}
+
+}  // namespace
 
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
@@ -13,7 +33,7 @@ Team::Team(int threads, std::function<void()> on_poll)
     : on_poll_(std::move(on_poll)), last_poll_(Clock::now()), shares_(std::max(threads, 1)) {
   workers_.reserve(std::max(threads, 1));
   try {
-    for (int i = 1; i < threads; ++i) workers_.emplace_back([this, i] { serve(i); });
+    for (int i = 1; i < threads; ++i) keep_off_this_core(workers_.emplace_back([this, i] { serve(i); }));
   } catch (const std::system_error&) {
     // Out of threads: a smaller team gives the same result.
   }

@@ -25,22 +25,29 @@ float quantile(Values values, float share) {
   return *at;
 }
 
-// The range of the points along one direction.
-float trimmed_range(const Values& u, const Values& v, float cosine, float sine) {
-  constexpr int kLanes = 8;
-  float low[kLanes], high[kLanes];
-  std::fill_n(low, kLanes, u[0] * cosine + v[0] * sine);
-  std::copy_n(low, kLanes, high);
-  for (size_t first = 0; first + kLanes <= u.size(); first += kLanes) {
-    RGBDSEG_SIMD
-    for (int l = 0; l < kLanes; ++l) {
-      const float value = u[first + l] * cosine + v[first + l] * sine;
-      low[l] = lesser(low[l], value), high[l] = greater(high[l], value);
+constexpr int kLanes = 8;
+
+// The least and greatest of every eighth value, from each of eight starts.
+struct Extremes {
+  template <class Value>
+  Extremes(int size, const Value& value) {
+    for (int l = 0; l < kLanes; ++l) low[l] = high[l] = value(std::max(size - 1 - l, 0));
+    for (int first = 0; first + kLanes <= size; first += kLanes) {
+      RGBDSEG_SIMD
+      for (int l = 0; l < kLanes; ++l)
+        low[l] = lesser(low[l], value(first + l)), high[l] = greater(high[l], value(first + l));
     }
   }
+  float low[kLanes], high[kLanes];
+};
+
+// The range of the points along one direction.
+float trimmed_range(const Values& u, const Values& v, float cosine, float sine) {
+  const Extremes extremes(static_cast<int>(u.size()),
+                          [&, us = u.data(), vs = v.data()](int i) { return us[i] * cosine + vs[i] * sine; });
   // Each lane holds an eighth of the points, so the mean of their extremes sheds lone outliers.
   float sum = 0;
-  for (int l = 0; l < kLanes; ++l) sum += high[l] - low[l];
+  for (int l = 0; l < kLanes; ++l) sum += extremes.high[l] - extremes.low[l];
   return sum / kLanes;
 }
 
@@ -65,15 +72,34 @@ struct Ends {
   int strips;
 };
 
+// The points sorted into strips two pixels wide, by their place along one axis.
+struct Strips {
+  Strips(const Values& places, float pixel) : of_point(places.size()) {
+    const int size = static_cast<int>(places.size());
+    const float* place = places.data();
+    const Extremes extremes(size, [=](int i) { return place[i]; });
+    float low = extremes.low[0], high = extremes.high[0];
+    for (int l = 0; l < kLanes; ++l)
+      low = lesser(low, extremes.low[l]), high = greater(high, extremes.high[l]);
+    count = static_cast<int>(clamp((high - low) / (2 * pixel), 1, 200));
+    const float scale = count / (high - low + 1e-12f), last = count - 1.f;
+    int32_t* strip = of_point.data();
+    RGBDSEG_SIMD
+    for (int i = 0; i < size; ++i) strip[i] = static_cast<int>(clamp((place[i] - low) * scale, 0, last));
+  }
+  std::vector<int32_t> of_point;
+  int count;
+};
+
 // Both ends along `values`. Thin strips across them each reach a straight edge to within its raggedness.
-Ends find_ends(const Values& values, const Values& across, float pixel) {
-  const auto [first, last] = std::minmax_element(across.begin(), across.end());
-  const int strips = static_cast<int>(clamp((*last - *first) / (2 * pixel), 1, 200));
-  const float scale = strips / (*last - *first + 1e-12f), origin = *first;
+Ends find_ends(const Values& values, const Strips& across, float pixel) {
+  const int strips = across.count;
   Values lows(strips, 1e30f), highs(strips, 1e30f);
   for (size_t i = 0; i < values.size(); ++i) {
-    const int strip = static_cast<int>(clamp((across[i] - origin) * scale, 0, strips - 1.f));
-    lows[strip] = lesser(lows[strip], values[i]), highs[strip] = lesser(highs[strip], -values[i]);
+    const int strip = across.of_point[i];
+    // Rarely true, and so cheaper than a store each time.
+    if (values[i] < lows[strip]) lows[strip] = values[i];
+    if (-values[i] < highs[strip]) highs[strip] = -values[i];
   }
   const auto end = [&](Values& ends) {
     ends.erase(std::remove(ends.begin(), ends.end(), 1e30f), ends.end());
@@ -99,10 +125,11 @@ Box fit_box(const std::vector<Float3>& points, Float3 up, float pixel) {
   const float turn = best_turn(along(points, u, step), along(points, v, step));
   Box box{{u * std::cos(turn) + v * std::sin(turn), v * std::cos(turn) - u * std::sin(turn), up}};
   const Values values[] = {along(points, box.axes[0]), along(points, box.axes[1]), along(points, up)};
+  const Strips strips[] = {{values[0], pixel}, {values[1], pixel}, {values[2], pixel}};
   for (int axis = 0; axis < 3; ++axis) {
     // A face that lies along the strips falls into only a few, so they are laid both ways. The longer
     // way is trusted unless the other finds more than raggedness explains.
-    const Values &p = values[(axis + 1) % 3], &q = values[(axis + 2) % 3];
+    const Strips &p = strips[(axis + 1) % 3], &q = strips[(axis + 2) % 3];
     auto ends = find_ends(values[axis], p, pixel), other = find_ends(values[axis], q, pixel);
     if (other.strips > ends.strips) std::swap(ends, other);
     box.low[axis] = other.low < ends.low - kRagged * pixel ? other.low : ends.low;

@@ -1,5 +1,8 @@
 """Objects and leaves from a colour image and a depth map, at camera rate, on a CPU."""
 
+from importlib import import_module
+from types import ModuleType
+
 from rgbdseg import channels, game, metrics
 from rgbdseg.camera import Camera
 from rgbdseg.evaluation import evaluate
@@ -34,3 +37,10 @@ __all__ = [
     "tune",
     "write_settings",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Loads the heavier parts on first use, so that the command line starts quickly."""
+    if name not in ("batch", "calibration", "learning", "sensors", "stereo", "synthetic"):
+        raise AttributeError(f"module 'rgbdseg' has no attribute {name!r}")
+    return import_module(f"rgbdseg.{name}")

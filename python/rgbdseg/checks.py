@@ -26,7 +26,9 @@ def check_integer(name: str, value: object, low: int, high: float = math.inf) ->
     """Return `value` as an int within [low, high]."""
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be an integer, not {value!r}")
-    check_number(name, value, low, high)
+    if not low <= int(value) <= high:
+        allowed = f"at least {low}" if high == math.inf else f"between {low} and {int(high)}"
+        raise ValueError(f"{name} must be {allowed}, not {value}")
     return int(value)
 
 

@@ -9,7 +9,12 @@ from rgbdseg.methods.game import Game
 from rgbdseg.methods.merge import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 
-METHODS: dict[str, Callable[..., Method]] = {"objects": Objects, "leaves": Leaves, "potts": Potts, "game": Game}
+METHODS: dict[str, Callable[..., Method]] = {
+    "objects": Objects,
+    "leaves": Leaves,
+    "potts": Potts,
+    "game": Game,
+}
 DEFAULT_METHOD = "objects"
 
 

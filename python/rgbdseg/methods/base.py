@@ -23,6 +23,11 @@ class Job:
     seed: int
     threads: int
 
+    @property
+    def growth(self) -> float:
+        """How many times the pixels of 640×480 the frame has, and at least 1."""
+        return max(self.mask.size / (640 * 480), 1)
+
 
 @dataclass(frozen=True)
 class Judgement:

@@ -10,7 +10,6 @@ from rgbdseg.checks import check_integer, check_number
 from rgbdseg.methods.base import Job, Method, Partition, Span
 
 MOST_STRATEGIES = 4000
-_VGA = 640 * 480
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Game(Method):
         check_integer("max_iterations", self.max_iterations, 1, 1e6)
 
     def compiled(self, job: Job) -> _core.GameSettings:
-        growth = max(job.mask.size / _VGA, 1)
+        growth = job.growth
         dynamics = _core.Dynamics(self.tolerance, self.max_iterations, job.seed)
         return _core.GameSettings(
             self.smoothing, self.k * growth, round(self.min_size * growth), self.sigma_t * 1e-4,

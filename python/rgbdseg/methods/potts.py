@@ -40,6 +40,7 @@ class Potts(Method):
         segments: "majority" joins coupled neighbours that shared a cluster in over half the sweeps;
             "last" takes the clusters of the last sweep.
         min_size: segments with fewer pixels are absorbed by their neighbours; 0 keeps them all.
+            Above 640×480 it grows with the image.
     """
 
     features: FeatureName = "channels"
@@ -94,7 +95,7 @@ class Potts(Method):
         labels = _core.potts_segment(
             job.color, job.depth, job.intrinsics, job.mask,
             feature_blocks(self), self.max_slope, self.smoothing,
-            self.scale, sampling, self.min_size, job.threads,
+            self.scale, sampling, min(round(self.min_size * job.growth), job.mask.size), job.threads,
         )  # fmt: skip
         return Partition(labels)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rgbdseg.synthetic.chance import Array, Rng, pick
+from rgbdseg.synthetic.chance import Array, Rng, pick, sometimes
 from rgbdseg.synthetic.mesh import Mesh, rotation
 from rgbdseg.synthetic.thing import Thing
 from rgbdseg.synthetic.view import View
@@ -17,13 +17,14 @@ _TALLEST_PILE = 0.3
 _SLOPES = np.stack(np.meshgrid(*[np.sinh(np.linspace(-1, 1, 15) * 2) / 4] * 2)).reshape(2, -1)
 
 # How often the next object goes in a free place, against another, flush with another, on top of
-# another, tipped against another, or anywhere at all.
+# another, across another, tipped against another, or anywhere at all.
 ARRANGEMENTS: dict[str, dict[str, float]] = {
     "apart": {"free": 1},
     "touching": {"free": 1, "beside": 4, "flush": 2},
     "rows": {"free": 0.5, "flush": 4, "stacked": 1},
     "stacked": {"free": 1, "beside": 1, "stacked": 3},
     "mixed": {"free": 2, "beside": 3, "flush": 1, "stacked": 2, "leaning": 1},
+    "crossed": {"free": 1, "beside": 1, "across": 2},
     "pile": {"beside": 1, "stacked": 1, "leaning": 1, "anywhere": 4},
 }
 
@@ -82,7 +83,11 @@ class _Heap:
         other = self._placed[rng.integers(len(self._placed))] if self._placed else _Placed(0 * half, 0, half)
         aligned = manner == "flush" or (manner != "anywhere" and rng.random() < 0.3)
         yaw = other.yaw if aligned else rng.uniform(0, 2 * np.pi)
+        if manner == "across":
+            alike = (half[0] > half[1]) == (other.half[0] > other.half[1])
+            yaw = other.yaw + alike * np.pi / 2 + sometimes(rng, 0.6, -0.5, 0.5)
         turn = rotation("z", yaw)
+
         if manner == "leaning":
             turn = turn @ rotation("y", rng.uniform(0.2, 0.6))
         turned = _centred(thing.moved(turn=turn))
@@ -93,7 +98,8 @@ class _Heap:
         # The first candidate that is low enough wins, or failing that the lowest.
         every = max(1, len(footprint.cells) // 500) | 1
         rests = self._clearance(footprint, places, every).max(axis=1)
-        limit = _TALLEST_PILE - 0.5 * footprint.top.max() if manner in ("stacked", "anywhere") else 0.003
+        on_top = manner in ("stacked", "across", "anywhere")
+        limit = _TALLEST_PILE - 0.5 * footprint.top.max() if on_top else 0.003
         at = places[np.argmin(np.maximum(rests, limit))]
         if rests.min() > 0.003 or limit > 0.003:
             turned = _centred(turned.moved(turn=self._settling(footprint, at, every)))
@@ -115,7 +121,9 @@ class _Heap:
             return 0.7 * anywhere
         if manner == "free":
             return wider
-        if manner == "stacked":
+        if manner == "across":
+            near = rng.normal(0, 0.15, (3, 2)) * other.half
+        elif manner == "stacked":
             if rng.random() < 0.2 and new.yaw == other.yaw:
                 near = ((other.half - new.half) * rng.choice([-1, 1], 2))[None]  # corners in line
             else:

@@ -147,7 +147,7 @@ def _crop(rng: Rng) -> Scene:
     view = look_at(
         (0, 0, 0), distance, rng.uniform(1.35, np.pi / 2), rng.normal(0, 0.1), size=size, focal=focal
     )
-    things += shell(rng, (-5, -5, 0), (5, 5, 4), _board(rng), spacing * rng.uniform(0.8, 2))
+    things += shell(rng, (-5, -5, 0), (5, 5, 4), _tray(rng), spacing * rng.uniform(0.5, 2))
     sensor = resolve_sensor("stereo") if rng.random() < 0.6 else random_sensor(rng)[1]
     return render(Capture(things, view), random_look(rng), sensor, rng)
 
@@ -215,19 +215,3 @@ def _tray(rng: Rng) -> Array:
     centre = rng.integers(20, 76, 2).tolist()
     cv2.circle(cell, centre, int(rng.integers(8, 19)), hole.tolist(), -1, cv2.LINE_AA)
     return cell
-
-
-def _board(rng: Rng) -> Array:
-    """A tray, often with dark seams and spare holes, which are easily taken for small red leaves."""
-    tile = _tray(rng).copy()
-    side, dark = (
-        len(tile),
-        materials.hsv(rng.uniform(0, 40), rng.uniform(0, 0.6), rng.uniform(0.05, 0.3)).tolist(),
-    )
-    if rng.random() < 0.7:
-        cv2.circle(
-            tile, (side // 2, side // 2), round(side * rng.uniform(0.025, 0.07)), dark, -1, cv2.LINE_AA
-        )
-    if rng.random() < 0.5:
-        tile[:, : int(rng.integers(1, 4))] = dark
-    return tile

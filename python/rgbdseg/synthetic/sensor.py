@@ -72,7 +72,7 @@ class Sensor:
             raise ValueError("focal_baseline is 0: give focal length times baseline, such as 43.5")
 
 
-_PERFECT = Sensor(**{f.name: 0.0 for f in fields(Sensor) if f.name != "focal_baseline"})
+PERFECT = Sensor(**{f.name: 0.0 for f in fields(Sensor) if f.name != "focal_baseline"})
 _NAMED: dict[str, Sensor | None] = {
     "kinect": Sensor(),
     "stereo": Sensor(
@@ -92,7 +92,7 @@ _NAMED: dict[str, Sensor | None] = {
         border=24.0,
     ),
     "tof": replace(
-        _PERFECT,
+        PERFECT,
         waviness=0.04,
         depth_noise=0.002,
         projector_offset=-0.035,
@@ -108,7 +108,7 @@ _NAMED: dict[str, Sensor | None] = {
     "sparse": Sensor(
         disparity_step=1 / 32, smoothing=1.0, fattening=0.0, grazing=0.25, dropout=0.8, grid=2.0
     ),
-    "perfect": _PERFECT,
+    "perfect": PERFECT,
     "none": None,
 }
 

@@ -40,6 +40,14 @@ def _box(rng: Rng, colors: Array) -> Thing:
     return thing.moved(turn=(None, None, _ON_SIDE, _ON_EDGE)[rng.integers(4)])
 
 
+def block(rng: Rng) -> Thing:
+    """A cube, slab or bar of one colour, lying or standing."""
+    length = rng.uniform(0.06, 0.36)
+    sides = np.array([length, length * log_uniform(rng, 0.15, 1), log_uniform(rng, 0.015, 0.12)])
+    thing = _cuboid(rng, "box", sides.clip(min=0.015), materials.plain(materials.any_color(rng)))
+    return thing.moved(turn=_ON_SIDE if rng.random() < 0.2 else None)
+
+
 def _book(rng: Rng, colors: Array) -> Thing:
     width = rng.uniform(0.11, 0.21)
     sides = np.array([width, width * rng.uniform(1.2, 1.55), log_uniform(rng, 0.007, 0.05)])

@@ -1,24 +1,35 @@
 """Scenes of household objects on a table, on the floor, in a bin or on a shelf."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from rgbdseg.synthetic import arguments
+from rgbdseg.synthetic import arguments, materials
 from rgbdseg.synthetic.arrange import ARRANGEMENTS, arrange
 from rgbdseg.synthetic.capture import Capture
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, pick, sometimes
 from rgbdseg.synthetic.look import Look, random_look
 from rgbdseg.synthetic.render import render
+from rgbdseg.synthetic.room import shell
 from rgbdseg.synthetic.scene import Scene
-from rgbdseg.synthetic.sensor import Sensor, random_sensor, resolve_sensor
-from rgbdseg.synthetic.shapes import EVERYDAY_MIX, random_objects
+from rgbdseg.synthetic.sensor import PERFECT, Sensor, random_sensor, resolve_sensor
+from rgbdseg.synthetic.shapes import EVERYDAY_MIX, block, random_objects
 from rgbdseg.synthetic.supports import SUPPORTS, setting
 from rgbdseg.synthetic.thing import Thing
 from rgbdseg.synthetic.view import KINECT_FOCAL, View, look_at, random_lens, vga_scale
 
 _PITCHES = {"table": (15, 45, 90), "floor": (22, 50, 90), "bin": (50, 80, 90), "shelf": (3, 15, 32)}
 _SWING = 0.6  # radians either way that the camera of a sequence turns through
+_ARRANGEMENT_ODDS = {
+    "apart": 1,
+    "touching": 2,
+    "rows": 1,
+    "stacked": 1.5,
+    "crossed": 1.2,
+    "mixed": 3,
+    "pile": 2,
+}
 _MIXES = (
     EVERYDAY_MIX,
     {"box": 3.0, "book": 1.0},
@@ -43,7 +54,7 @@ def table(
         size: The image's (width, height).
         sensor: "kinect", "stereo", "tof", "sparse", "perfect", "none" or a `Sensor`.
         objects: How many are set down, 6 to 10 unless given. Wholly hidden ones get no id.
-        arrangement: "apart", "touching", "rows", "stacked", "mixed" or "pile".
+        arrangement: "apart", "touching", "rows", "stacked", "crossed", "mixed" or "pile".
         support: "table", "floor", "bin" or "shelf".
 
     Example:
@@ -116,11 +127,13 @@ def _spread(count: int, looseness: float, support: str) -> Array:
 def varied_table(seed: int) -> Scene:
     """Objects, support, room, camera, lighting and sensor all chosen at random, for training."""
     rng = arguments.seeded(seed, "varied table")
+    if rng.random() < 0.12:
+        return _blocks(rng)
     size, focal = random_lens(rng)
     name, sensor = random_sensor(rng)
     support = pick(rng, {"table": 0.7, "floor": 0.13, "bin": 0.1, "shelf": 0.07})
     count = int(rng.triangular(1, 4, 26 if support in ("table", "floor") else 15))
-    arrangement = pick(rng, {"apart": 1, "touching": 2, "rows": 1, "stacked": 1.5, "mixed": 3, "pile": 2})
+    arrangement = pick(rng, _ARRANGEMENT_ODDS)
     spread = _spread(count, rng.uniform(0.7, 1.25), support)
 
     # Long lenses and wide spreads are seen from farther away, as a person would frame them.
@@ -144,6 +157,30 @@ def varied_table(seed: int) -> Scene:
     keep = _table_region(capture, count, spread[1] + rng.uniform(0.25, 0.9)) if cropped else None
     look = random_look(rng, plain=rng.random() < 0.08)
     return render(capture, look, sensor if rng.random() > 0.06 else None, rng, keep_depth=keep)
+
+
+def _blocks(rng: Rng) -> Scene:
+    """Plain blocks on a plain table, often from straight above and with clean depth, as simulators give."""
+    size, focal = random_lens(rng)
+    count, from_above = int(rng.integers(1, 8)), rng.random() < 0.55
+    spread = _spread(count, rng.uniform(0.8, 1.4), "table")
+    pitch = np.pi / 2 if from_above else rng.uniform(0.5, 1.4)
+    distance = log_uniform(rng, 0.6, 1.4) * focal / (KINECT_FOCAL * vga_scale(size))
+    view = look_at((0, 0, 0.03), distance, pitch, size=size, focal=focal)
+    loose = [block(rng) for _ in range(count)]
+    things = arrange(rng, loose, pick(rng, {**_ARRANGEMENT_ODDS, "crossed": 6}), spread, np.ones(2))
+    things += shell(
+        rng, (-4, -4, 0), (4, rng.uniform(0.9, 4), 4), materials.plain(materials.any_color(rng)), 1
+    )
+    sensor = random_sensor(rng)[1]
+    if rng.random() < 0.65:
+        sensor = replace(
+            PERFECT, depth_noise=sometimes(rng, 0.7, 2e-4, 3e-3), depth_step=sometimes(rng, 0.5, 0.001, 0.001)
+        )
+    look = random_look(rng, plain=rng.random() < 0.7)
+    if rng.random() < 0.4:
+        look = replace(look, ambient=1.0, lamps=tuple(replace(lamp, power=0.0) for lamp in look.lamps))
+    return render(Capture(things, view), look, sensor, rng)
 
 
 def _table_region(capture: Capture, count: int, far_edge: float) -> Array:
