@@ -113,6 +113,13 @@ def test_a_box_seen_from_straight_above_reaches_down_to_the_support():
     assert record["box_thickness_m"] == pytest.approx(0.06, abs=1e-3)
 
 
+def test_a_thing_below_the_support_keeps_its_size():
+    card = tilted_card(0)
+    (record,) = given(card.labels, card.frame.depth, support=(0, 0, -1, 0.8), leaves=False).measure()
+    found = [record[key] for key in ("box_length_m", "box_width_m", "box_thickness_m", "height_m")]
+    assert found == pytest.approx([0.2, 0.1, 0, -0.2], abs=0.003)
+
+
 def test_a_pose_gives_world_coordinates():
     scene = synthetic.table(0, arrangement="apart")
     result = rgbdseg.segment(scene.frame)

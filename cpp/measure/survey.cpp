@@ -76,7 +76,7 @@ class Surveyor {
     }
     survey.centroid = (centroid * (1 / survey.area)).as<float>(), survey.normal = unit(normal).as<float>();
     survey.occluded = outline.occluded / greater(outline.length, 1);
-    if (setting_.solid && setting_.support) {
+    if (setting_.solid && setting_.support && stands_on_support(points, survey.centroid)) {
       // Shadowed table at an object's foot often shares its label.
       const float lowest = lesser(2 * noise_ * square(survey.centroid.z) + 0.002f * survey.centroid.z,
                                   height(survey.centroid) / 2);
@@ -97,6 +97,14 @@ class Surveyor {
     return {(x - frame_.camera.cx) / frame_.camera.fx, (y - frame_.camera.cy) / frame_.camera.fy, 1};
   }
   float height(Float3 point) const { return dot(up_, point) + camera_height_; }
+
+  // False for a thing that hangs below the plane, or reaches well under it.
+  bool stands_on_support(const std::vector<Float3>& points, Float3 centroid) const {
+    const float depth = 4 * noise_ * square(centroid.z) + 0.015f * centroid.z;
+    const size_t under =
+        std::count_if(points.begin(), points.end(), [&](Float3 point) { return height(point) < -depth; });
+    return height(centroid) > 0 && 20 * under <= points.size();
+  }
 
   // Classifies the outline at a pixel by what lies a little way beyond it.
   void look_around(int id, int x, int y, float z, Outline& outline) const {
@@ -144,7 +152,8 @@ class Surveyor {
     };
     if (!setting_.solid || bulk(upright) > 1.15f * bulk(survey.box)) return;
     // The camera cannot see an underside, nor any side from straight above.
-    if (clear_below || upright.low[2] + camera_height_ < 5 * pixel)
+    const float lift = upright.low[2] + camera_height_;
+    if (lift > -5 * pixel && (clear_below || lift < 5 * pixel))
       upright.low[2] = lesser(-camera_height_, upright.high[2]);
     survey.box = upright;
   }

@@ -81,3 +81,12 @@ def test_a_bad_frame_in_a_folder_fails_alone(command, files, tmp_path):
     assert np.array_equal(
         read(tmp_path / "out/b/labels.png"), rgbdseg.segment(rgbdseg.read_frame(*files)).labels
     )
+
+
+def test_a_grey_picture_of_depth_needs_a_unit(command, files, tmp_path):
+    cv2.imwrite(str(tmp_path / "grey.png"), (read(files[1]) // 16).clip(max=255).astype(np.uint8))
+    words = "segment", files[0], tmp_path / "grey.png", "-o", tmp_path / "out"
+    status, _, errors = command(*words)
+    assert status == 1
+    assert "8 bits" in errors
+    assert command(*words, "--depth-scale", 0.016)[0] == 0

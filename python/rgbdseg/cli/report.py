@@ -21,7 +21,7 @@ def describe_frame(frame: Frame) -> str:
 
 def describe_result(result: Segmentation, seconds: float) -> str:
     segments, objects = result.is_object.size - 1, result.is_object.sum()
-    text = f"found: {objects} objects among {segments} segments, in {seconds * 1000:.0f} ms"
+    text = f"found: {objects} of {segments} segments are objects, in {seconds * 1000:.0f} ms"
     if result.support is not None:
         a, b, c, d = result.support
         text += f"\nsupport: {d:.3f} m below the camera, with normal ({a:.3f}, {b:.3f}, {c:.3f})"

@@ -58,6 +58,11 @@ def read_frame(
             if depth_scale is None and values.dtype.kind != "f":
                 depth_scale = stated_scale
             values, depth_scale = _decoded(one_channel(values), depth_scale, depth_format)
+            if depth_scale is None and values.dtype == "uint8" and values.any():
+                raise ValueError(
+                    "depth has 8 bits, so it is a picture of depth and not millimetres: use the 16-bit or "
+                    "float map, or give depth_scale if its values are distances"
+                )
             if camera is None and fitted is not None:
                 camera = fitted.resized((values.shape[1], values.shape[0]), (image.shape[1], image.shape[0]))
             raw = depth_format == "kinect-raw"
