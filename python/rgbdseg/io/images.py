@@ -41,7 +41,7 @@ def read_image(path: PathLike, *, indices: bool = False) -> NDArray[Any]:
             decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
             if decoded is None:
                 raise _unreadable(path)
-            image = decoded[..., 2::-1] if decoded.ndim == 3 and decoded.shape[2] > 2 else decoded
+            image = _rgb_order(decoded) if decoded.ndim == 3 and decoded.shape[2] > 2 else decoded
     except (OSError, SyntaxError, cv2.error):
         raise _unreadable(path) from None
     return _turned_back(image, header.orientation) if header.format == "TIFF" else image
@@ -60,6 +60,11 @@ def is_shown_sideways(path: PathLike) -> bool:
     """Whether viewers give the image a quarter turn."""
     header = read_header(Path(path).read_bytes())
     return header is not None and header.orientation in (5, 6, 7, 8)
+
+
+def _rgb_order(bgr: NDArray[Any]) -> NDArray[Any]:
+    # Copying a reversed view is many times slower, but OpenCV converts only some types.
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB) if bgr.dtype == np.uint8 else bgr[..., 2::-1]
 
 
 def _checked_header(data: bytes, path: PathLike) -> Header:
@@ -125,7 +130,9 @@ def encode_depth(depth: Floats) -> tuple[str, bytes]:
 
 
 def encode_color(color: Bytes) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(color, cv2.COLOR_RGB2BGR))[1].tobytes()
+    # A photograph has no runs worth looking for.
+    strategy = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)
+    return cv2.imencode(".png", cv2.cvtColor(color, cv2.COLOR_RGB2BGR), strategy)[1].tobytes()
 
 
 def encode_labels(labels: Labels) -> bytes:
