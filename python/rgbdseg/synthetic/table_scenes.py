@@ -127,7 +127,7 @@ def _spread(count: int, looseness: float, support: str) -> Array:
 def varied_table(seed: int) -> Scene:
     """Objects, support, room, camera, lighting and sensor all chosen at random, for training."""
     rng = arguments.seeded(seed, "varied table")
-    if rng.random() < 0.12:
+    if rng.random() < 0.09:
         return _blocks(rng)
     size, focal = random_lens(rng)
     name, sensor = random_sensor(rng)
@@ -139,11 +139,13 @@ def varied_table(seed: int) -> Scene:
     # Long lenses and wide spreads are seen from farther away, as a person would frame them.
     framing = (spread[0] + 0.12) * focal / (320 * vga_scale(size))
     distance = np.clip(framing * log_uniform(rng, 0.75, 1.9), 0.45, 1.8)
-    if rng.random() < 0.06:
-        distance = rng.uniform(1.8, 3)
+
     pitch = np.radians(rng.triangular(*_PITCHES[support]))
     if support in ("table", "floor") and rng.random() < 0.08:
         pitch = np.radians(rng.uniform(80, 90))
+    if rng.random() < 0.17:  # across a room, where a wall faces the camera as a table does from above
+        distance = rng.uniform(1.1, 3)
+        pitch = pitch if support == "bin" or rng.random() < 0.2 else np.radians(rng.uniform(3, 25))
     yaw = rng.normal(0, 0.2 if support == "shelf" else 0.45)
     roll = rng.normal(0, 0.03) + sometimes(rng, 0.15, -0.35, 0.35)
     target = (*rng.normal((0, 0.03), 0.06 * distance * 525 * vga_scale(size) / focal), 0.06)
