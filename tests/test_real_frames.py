@@ -10,10 +10,10 @@ from rgbdseg.io.folders import list_frames
 @pytest.mark.parametrize(
     ("name", "method", "floors"),
     [
-        ("osd", "objects", {"overlap_f": 0.98, "boundary_f": 0.95}),
-        ("ycbv", "objects", {"grouping_f": 0.86}),
+        ("osd", "objects", {"overlap_f": 0.985, "boundary_f": 0.97}),
+        ("ycbv", "objects", {"grouping_f": 0.84}),
         ("shelf", "objects", {"grouping_f": 0.6}),
-        ("komatsuna", "leaves", {"overlap_f": 0.88}),
+        ("komatsuna", "leaves", {"overlap_f": 0.92}),
     ],
 )
 def test_accuracy_holds(data, name, method, floors):

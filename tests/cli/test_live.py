@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from rgbdseg import Camera, Frame, segment
+from rgbdseg import Camera, Frame, Tracker
 from rgbdseg.io.frames import write_frame
 from sensors.processes import start_command
 from sensors.screen import Screen
@@ -58,7 +58,7 @@ def counts(process):
 def test_it_shows_the_overlay_until_it_is_closed(screen, live, frame, way):
     # It closes alike while it holds the last frame, and while it waits for the next.
     process = live(screen.environment, [0], "--hold") if way == "q" else live(screen.environment, [0, 1000])
-    expected = np.unique(segment(frame).overlay()[[120, 200], [160, 30]], axis=0)
+    expected = np.unique(Tracker().update(frame).overlay()[[120, 200], [160, 30]], axis=0)
     deadline = time.monotonic() + 30
     while not all((screen.picture() == color).all(axis=2).sum() > 2000 for color in expected):
         assert process.poll() is None and time.monotonic() < deadline
