@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import rgbdseg
 from rgbdseg import Frame, Tracker, synthetic
@@ -69,4 +70,10 @@ def test_ids_persist_in_a_real_sequence(data):
         [tracker.update(files.read()).objects for files in list_frames(data / "formats/realsense_sequence")]
     )
     both = (found[1:] > 0) & (found[:-1] > 0)
-    assert (found[1:] == found[:-1])[both].mean() > 0.8
+    # No support is in view, so segments split and merge, which limits what any choice of ids can keep.
+    most = 0
+    for before, after, where in zip(found, found[1:], both, strict=False):
+        shared = np.zeros((found.max() + 1,) * 2)
+        np.add.at(shared, (before[where], after[where]), 1)
+        most += shared[linear_sum_assignment(shared, maximize=True)].sum()
+    assert (found[1:] == found[:-1])[both].sum() > 0.85 * most
