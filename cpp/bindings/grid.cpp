@@ -5,8 +5,6 @@
 namespace rgbdseg {
 
 void bind_grid(py::module_& module) {
-  module.def("instruction_set", instruction_set_name);
-
   module.def("to_metres", [](const Array<float>& raw, double metres_per_unit) {
     const auto values = view<float>(raw, "depth");
     Output<float> metres(values.width, values.height);

@@ -77,6 +77,14 @@ class Frame:
         """(height, width)"""
         return self.color.shape[0], self.color.shape[1]
 
+    def camera_or_typical(self) -> Camera:
+        """For work that needs some lens. Report nothing metric from it unless `camera` is set."""
+        return self.camera or Camera.typical(self.shape[1], self.shape[0])
+
+    def depth_or_missing(self) -> Floats:
+        """The depth, or all NaN if the frame has none."""
+        return np.full(self.shape, np.nan, np.float32) if self.depth is None else self.depth
+
     def __repr__(self) -> str:
         depth = "no depth" if self.depth is None else "with depth"
         return f"<Frame {self.shape[1]}x{self.shape[0]}, {depth}, camera={self.camera}>"

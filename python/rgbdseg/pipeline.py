@@ -74,15 +74,13 @@ def prepare(
     """Fill in what the frame lacks, and blank what is masked out."""
     height, width = frame.shape
     threads, seed = choose_threads(threads, height * width), check_integer("seed", seed, 0, 2**64 - 1)
-    color = frame.color
-    depth = np.full(frame.shape, np.nan, np.float32) if frame.depth is None else frame.depth
+    color, depth = frame.color, frame.depth_or_missing()
     inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
     if depth_range is not None:
         inside &= ~_outside_range(depth, depth_range)
     if mask is not None or depth_range is not None:
         color, depth = color * inside[..., None], np.where(inside, depth, np.float32(np.nan))
-    camera = frame.camera or Camera.typical(width, height)
-    return Job(color, depth, camera.intrinsics, inside, seed, threads)
+    return Job(color, depth, frame.camera_or_typical().intrinsics, inside, seed, threads)
 
 
 def _checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:

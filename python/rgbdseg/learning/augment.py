@@ -18,7 +18,7 @@ def vary(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
     """Another view, light and sensor. Plants keep their hue, and without depth may be any way up."""
     frame = lesson.frame
     height, width = frame.shape
-    camera = frame.camera or Camera.typical(width, height)
+    camera = frame.camera_or_typical()
     zoom = log_uniform(rng, 0.7, 2) if rng.random() < 0.6 else 1.0
     degrees = (
         rng.uniform(0, 360)

@@ -8,7 +8,6 @@ import numpy as np
 
 from rgbdseg import synthetic
 from rgbdseg.arrays import Labels, Mask
-from rgbdseg.camera import Camera
 from rgbdseg.frame import Frame
 from rgbdseg.io.folders import FrameFiles
 
@@ -51,7 +50,7 @@ def rendered_lesson(scene: synthetic.Scene, *, edges_follow_depth: bool) -> Less
     if edges_follow_depth and frame.depth is not None:
         edge_ids = ids * ~(np.abs(frame.depth - scene.clean_depth) > 0.02 * scene.clean_depth)
     height, width = frame.shape
-    camera = frame.camera or Camera.typical(width, height)
+    camera = frame.camera_or_typical()
     a, b, c, d = scene.support
     x, y, _ = np.moveaxis(
         camera.unproject(np.arange(max(frame.shape)), np.arange(max(frame.shape)), 1), -1, 0

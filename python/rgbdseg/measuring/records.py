@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from rgbdseg import _core
 from rgbdseg.arrays import Doubles
-from rgbdseg.camera import Camera
 from rgbdseg.measuring.plants import group_into_plants
 from rgbdseg.threads import choose_threads
 
@@ -42,19 +41,13 @@ def measure(result: Segmentation, pose: ArrayLike | None, threads: int | None) -
     frame, ids = result.frame, np.flatnonzero(result.is_object)
     height, width = frame.shape
     motion = checked_pose(pose)
-    depth = np.full(frame.shape, np.nan, np.float32) if frame.depth is None else frame.depth
     surveys = _core.survey(
-        frame.color, depth, (frame.camera or Camera.typical(width, height)).intrinsics, result.labels,
-        result.is_object, result.support, not result.of_leaves, choose_threads(threads, depth.size),
+        frame.color, frame.depth_or_missing(), frame.camera_or_typical().intrinsics, result.labels,
+        result.is_object, result.support, not result.of_leaves, choose_threads(threads, height * width),
     )  # fmt: skip
-    # The world's z axis is taken to point up, where a pose is given.
-    up = (
-        motion[2, :3]
-        if pose is not None
-        else None
-        if result.support is None
-        else np.array(result.support[:3])
-    )
+    up = None if result.support is None else np.array(result.support[:3])
+    if pose is not None:
+        up = motion[2, :3]  # the world's z axis is taken to point up
     plants = group_into_plants(result.labels, result.is_object) if result.of_leaves else {}
     records = []
     for number, survey in zip(ids.tolist(), surveys, strict=True):
