@@ -13,10 +13,10 @@ import numpy as np
 
 import rgbdseg
 from rgbdseg import synthetic
+from rgbdseg._base.threads import available_cores
 from rgbdseg.batch import segment_folder
 from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.frames import write_frame
-from rgbdseg.threads import available_cores
 
 # Linux only: getrusage would count the parent's peak too.
 PEAK = """

@@ -6,9 +6,9 @@ import rgbdseg
 from common import limit_threads
 from papers.middlebury import SOURCES, make_parser, read_scenes
 from rgbdseg import stereo
-from rgbdseg.drawing import overlay
-from rgbdseg.io.atomic import write_file
+from rgbdseg._base.atomic import write_file
 from rgbdseg.io.images import encode_color
+from rgbdseg.results.drawing import overlay
 
 COLUMNS = ("bad %", "wrong %", "missing %", "Hamming", "segments", "objects")
 

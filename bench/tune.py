@@ -14,7 +14,7 @@ from peers.dbscan import PlaneDbscan
 from peers.graph import Graph
 from peers.lccp import Lccp
 from rgbdseg import Frame
-from rgbdseg.arrays import Labels, Mask
+from rgbdseg._base.arrays import Labels, Mask
 from rgbdseg.metrics import overlap
 
 Grid = dict[str, Sequence[object]]

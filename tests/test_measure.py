@@ -7,7 +7,7 @@ import pytest
 
 import rgbdseg
 from rgbdseg import Camera, Frame, Segmentation, synthetic
-from rgbdseg.io.tables import encode_table
+from rgbdseg._base.tables import encode_table
 
 CAMERA = Camera(500, 500, 159.5, 119.5)
 
@@ -191,7 +191,7 @@ def test_a_result_without_its_frame_asks_for_it_and_replaces_the_last_one(tmp_pa
     assert Segmentation.load(tmp_path, result.frame).measure() == result.measure()
     index = tmp_path / "result.json"
     index.write_text(json.dumps({**json.loads(index.read_text()), "version": 2}))
-    with pytest.raises(ValueError, match="newer rgbdseg"):
+    with pytest.raises(ValueError, match="newer release"):
         Segmentation.load(tmp_path)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import rgbdseg
 from rgbdseg import synthetic
-from rgbdseg.model import Model
+from rgbdseg.methods.merge.model import Model
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def test_a_saved_or_sent_model_gives_the_same_labels(saved):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "newer rgbdseg"),
+        ({"version": 2}, "newer release"),
         ({"cell": 99}, "macropixel size"),
         ({"grow_1": np.zeros((3, 4))}, "do not fit"),
         ({"seed_0": np.full((24, 39), np.nan)}, "not finite"),

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import rgbdseg
+from rgbdseg.evaluation.search import search
+from rgbdseg.evaluation.tuning import split_in_blocks
 from rgbdseg.io.frames import write_frame
 from rgbdseg.methods.base import Judgement, Method, Partition, Span
-from rgbdseg.search import search
-from rgbdseg.tuning import split_in_blocks
 
 pytest.importorskip("optuna")
 

@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import normalize
 
 from rgbdseg import Frame
-from rgbdseg.arrays import Floats, Labels
+from rgbdseg._base.arrays import Floats, Labels
 
 Labeller = Callable[[Floats], Labels]
 SAMPLES = 600

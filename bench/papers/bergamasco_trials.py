@@ -10,7 +10,7 @@ import bergamasco_rivals as rivals
 import numpy as np
 
 import rgbdseg
-from rgbdseg.arrays import Doubles, Floats, Labels, Mask
+from rgbdseg._base.arrays import Doubles, Floats, Labels, Mask
 
 _TUNING_STRIDE = 4  # settings are chosen on every fourth row and column; reported scores use every pixel
 

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from rgbdseg import Frame, stereo
-from rgbdseg.arrays import Floats, Labels
-from rgbdseg.io.atomic import write_file
+from rgbdseg._base.arrays import Floats, Labels
+from rgbdseg._base.atomic import write_file
 
 OUTLINES = json.loads(Path(__file__).with_name("middlebury_outlines.json").read_bytes())["scenes"]
 SOURCES = ("truth", *stereo.MATCHERS)

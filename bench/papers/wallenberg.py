@@ -11,12 +11,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rgbdseg import Potts, synthetic
-from rgbdseg.arrays import Labels
+from rgbdseg._base.arrays import Labels
+from rgbdseg.evaluation.search import search
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.methods.base import Job, Method
 from rgbdseg.metrics import consensus
 from rgbdseg.pipeline import prepare
-from rgbdseg.search import search
 
 FEATURES = ("color", "depth", "gradient", "stacked", "channels")
 FUSED = ("stacked", "channels")

@@ -7,7 +7,7 @@ import numpy as np
 
 from peers.cloud import points_of
 from rgbdseg import Frame
-from rgbdseg.arrays import Floats, Labels, Mask
+from rgbdseg._base.arrays import Floats, Labels, Mask
 
 WALL_SHARE = 0.3  # of the frame
 _TRIALS, _SAMPLE, _INLIER_METRES = 300, 3000, 0.008

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rgbdseg import Frame
-from rgbdseg.arrays import Labels
+from rgbdseg._base.arrays import Labels
 
 Segmenter = Callable[[Frame], Labels]
 Rule = Callable[[Frame, Labels], Labels]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rgbdseg import Camera, Frame
-from rgbdseg.arrays import Floats, Mask
+from rgbdseg._base.arrays import Floats, Mask
 
 
 def has_depth(frame: Frame) -> Mask:

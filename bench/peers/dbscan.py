@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from peers.cloud import points_of
 from rgbdseg import Frame
-from rgbdseg.arrays import Labels
+from rgbdseg._base.arrays import Labels
 
 
 @dataclass(frozen=True)

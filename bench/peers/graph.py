@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from rgbdseg import Frame
-from rgbdseg.arrays import Labels
+from rgbdseg._base.arrays import Labels
 
 
 @dataclass(frozen=True)

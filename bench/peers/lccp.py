@@ -9,7 +9,7 @@ import numpy as np
 
 from peers.cloud import camera_of
 from rgbdseg import Frame
-from rgbdseg.arrays import Labels
+from rgbdseg._base.arrays import Labels
 
 LIBRARY = Path(__file__).resolve().parents[2] / "build" / "peers" / "lccp.so"
 

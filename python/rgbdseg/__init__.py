@@ -4,20 +4,20 @@ from importlib import import_module
 from types import ModuleType
 
 from rgbdseg import channels, game, metrics
-from rgbdseg.camera import Camera
-from rgbdseg.evaluation import evaluate
-from rgbdseg.frame import Frame
+from rgbdseg._base.versions import __version__
+from rgbdseg.evaluation.scoring import evaluate
+from rgbdseg.evaluation.tuning import tune
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frames import read_frame
-from rgbdseg.io.settings import read_settings, write_settings
-from rgbdseg.methods.game import Game
-from rgbdseg.methods.merge import Leaves, Objects
+from rgbdseg.methods.clustering_game import Game
+from rgbdseg.methods.merge.settings import Leaves, Objects
 from rgbdseg.methods.potts import Potts
+from rgbdseg.methods.settings_files import read_settings, write_settings
 from rgbdseg.pipeline import segment
-from rgbdseg.segmentation import Segmentation
+from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
-from rgbdseg.tuning import tune
 
-__version__ = "0.1.0"
 __all__ = [
     "Camera",
     "Frame",
@@ -27,6 +27,7 @@ __all__ = [
     "Potts",
     "Segmentation",
     "Tracker",
+    "__version__",
     "channels",
     "evaluate",
     "game",

@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 
 _Intrinsics = tuple[float, float, float, float]
 _Block = tuple[int, float, Floats | None, float, float]

@@ -10,8 +10,8 @@ every value in range activates three channels, and the channels sum to 1, whatev
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Doubles
-from rgbdseg.checks import check_integer, check_number
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.checks import check_integer, check_number
 
 
 def centres(low: float, high: float, n: int, *, periodic: bool = False) -> Doubles:

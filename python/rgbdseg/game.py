@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rgbdseg import _core
-from rgbdseg.arrays import Floats, Labels, Mask
-from rgbdseg.checks import check_integer
-from rgbdseg.frame import Frame, as_floats, check_size
-from rgbdseg.methods.game import MOST_STRATEGIES, Game
+from rgbdseg._base.arrays import Floats, Labels, Mask
+from rgbdseg._base.checks import check_integer
+from rgbdseg.geometry.frame import Frame, as_floats, check_size
+from rgbdseg.methods.clustering_game import MOST_STRATEGIES, Game
 from rgbdseg.pipeline import prepare
 
 _SAME_PIXEL = -1  # in place of a step's number; -2 is "unreachable"

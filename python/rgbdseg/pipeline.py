@@ -5,15 +5,15 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Floats, Mask
-from rgbdseg.background import judge
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_integer
-from rgbdseg.frame import Frame, as_floats
+from rgbdseg._base.arrays import Floats, Mask
+from rgbdseg._base.checks import check_integer
+from rgbdseg._base.threads import choose_threads
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame, as_floats
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
+from rgbdseg.methods.background import judge
 from rgbdseg.methods.base import Job, Method
-from rgbdseg.segmentation import Segmentation
-from rgbdseg.threads import choose_threads
+from rgbdseg.results.segmentation import Segmentation
 
 
 def segment(

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg.arrays import Doubles, Indices, Labels
-from rgbdseg.checks import check_integer
-from rgbdseg.frame import Frame
+from rgbdseg._base.arrays import Doubles, Indices, Labels
+from rgbdseg._base.checks import check_integer
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.segmentation import Segmentation
+from rgbdseg.results.segmentation import Segmentation
 
 _SAMPLES = 80 * 60
 _MOST_TRACKS = 1000

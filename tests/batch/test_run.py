@@ -9,13 +9,13 @@ import pytest
 from pycocotools.coco import COCO
 
 import rgbdseg
-from rgbdseg.batch import Report, segment_folder
+from rgbdseg.batch import Outcome, segment_folder
 from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.store import open_store
 from rgbdseg.calibration import Calibration
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.images import encode_labels, read_ids
-from rgbdseg.model import Model
+from rgbdseg.methods.merge.model import Model
 from rgbdseg.registration import Lens
 
 
@@ -27,7 +27,7 @@ def rows(path):
 def test_the_table_has_every_object_in_frame_order(make_set, out):
     folder = make_set()
     (folder / "timestamps.csv").write_text("name,timestamp\n1,1700000000.125\n2,2\n3,3\n10,10\n")
-    assert segment_folder(folder, out) == Report(written=4)
+    assert segment_folder(folder, out) == Outcome(written=4)
     expected = []
     for files in list_frames(folder):
         result = rgbdseg.segment(files.read())
@@ -66,11 +66,11 @@ def test_only_changed_or_damaged_frames_are_redone(make_set, out, contents, tmp_
     folder = make_set()
     segment_folder(folder, out)
     (folder / "color/1.png").touch()
-    assert segment_folder(folder, out, workers=1) == Report(reused=4)
+    assert segment_folder(folder, out, workers=1) == Outcome(reused=4)
     shutil.copy(folder / "depth/3.png", folder / "depth/2.png")
     (out / "3/overlay.png").write_bytes(b"")
     (out / "10/result.json").write_text("{")
-    assert segment_folder(folder, out) == Report(written=3, reused=1)
+    assert segment_folder(folder, out) == Outcome(written=3, reused=1)
     segment_folder(folder, tmp_path / "fresh")
     assert contents(out) == contents(tmp_path / "fresh")
 
@@ -95,13 +95,13 @@ def test_a_change_redoes_the_result(make_set, out, tmp_path, video, monkeypatch,
         elif what == "setting":
             return {"method": rgbdseg.Objects(granularity=step)}
         elif what == "version":
-            monkeypatch.setattr(rgbdseg, "__version__", str(step))
+            monkeypatch.setattr("rgbdseg._base.versions.__version__", str(step))
         else:
             (folder / "timestamps.csv").write_text(f"name,timestamp\na,{step}\n")
         return {}
 
     reports = [segment_folder(folder, out, **options(step)) for step in (0, 0, 1)]
-    assert reports == [Report(written=1), Report(reused=1), Report(written=1)]
+    assert reports == [Outcome(written=1), Outcome(reused=1), Outcome(written=1)]
 
 
 def test_a_frame_that_now_fails_leaves_only_what_is_not_ours(make_set, out):
@@ -123,8 +123,8 @@ def test_a_frame_that_now_fails_leaves_only_what_is_not_ours(make_set, out):
 
 def test_odd_names(make_set, out):
     folder = make_set(["segments.csv", "segments.csv_", "=1+1", 'blé, "dur"'])
-    assert segment_folder(folder, out) == Report(written=4)
-    assert segment_folder(folder, out) == Report(reused=4)
+    assert segment_folder(folder, out) == Outcome(written=4)
+    assert segment_folder(folder, out) == Outcome(reused=4)
     names = {row["frame"] for row in rows(out / "segments.csv")}
     assert names == {"segments.csv", "segments.csv_", "'=1+1", 'blé, "dur"'}
     assert json.loads((out / "segments.csv_/result.json").read_text())["name"] == "segments.csv"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from rgbdseg.calibration import Board, Calibration, View, calibrate, calibrate_color
-from rgbdseg.calibration.files import lens_from_matrix
 from rgbdseg.io.images import read_image
+from rgbdseg.registration.rig_files import lens_from_matrix
 
 
 @pytest.fixture

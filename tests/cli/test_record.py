@@ -60,7 +60,7 @@ def test_a_source_that_fails_at_once_leaves_nothing(command, folder, tmp_path):
 
 
 def test_a_failed_write_is_an_error(command, folder, tmp_path, monkeypatch):
-    def write(root, name, frame):
+    def write(root, name, frame, **options):
         if name == "f4":
             raise OSError("the disk is full")
         write_frame(root, name, frame)

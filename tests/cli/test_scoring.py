@@ -8,11 +8,11 @@ import pytest
 
 import rgbdseg
 from rgbdseg import synthetic
+from rgbdseg.evaluation.sheet import MOST_FRAMES, draw_sheet
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.io.frames import write_frame
 from rgbdseg.io.images import encode_labels, read_image
 from rgbdseg.metrics.summary import SCORES
-from rgbdseg.sheet import MOST_FRAMES, draw_sheet
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,9 @@ import OpenEXR
 import pytest
 from PIL import Image
 
-from rgbdseg import Camera, frame, read_frame
-from rgbdseg.io.encodings import kinect_metres
+from rgbdseg import Camera, read_frame
+from rgbdseg.geometry import frame
+from rgbdseg.geometry.depth_encodings import kinect_metres
 from rgbdseg.io.images import image_shape, read_ids, read_image
 
 COLOR = np.random.default_rng(0).integers(0, 256, (24, 32, 3), np.uint8)

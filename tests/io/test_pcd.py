@@ -5,7 +5,8 @@ import lzf
 import numpy as np
 import pytest
 
-from rgbdseg import Camera, frame, read_frame
+from rgbdseg import Camera, read_frame
+from rgbdseg.geometry import frame
 
 CAMERA = Camera(20, 21, 7.25, 5.5)
 COLOR = np.random.default_rng(0).integers(0, 256, (12, 16, 3), np.uint8)

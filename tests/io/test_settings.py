@@ -5,7 +5,7 @@ import pytest
 
 import rgbdseg
 from rgbdseg.methods import METHODS
-from rgbdseg.model import Model
+from rgbdseg.methods.merge.model import Model
 
 
 @pytest.mark.parametrize("name", METHODS)

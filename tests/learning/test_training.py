@@ -7,14 +7,14 @@ import rgbdseg
 from rgbdseg import metrics, synthetic
 from rgbdseg.io.frames import write_frame
 from rgbdseg.learning.examples import collect
-from rgbdseg.learning.lessons import rendered_lesson
-from rgbdseg.model import Model, Stage
+from rgbdseg.learning.samples import rendered_sample
+from rgbdseg.methods.merge.model import Model, Stage
 
 
 def test_a_model_is_shown_the_features_that_it_reads():
     model = Model.shipped("objects")
-    lesson = rendered_lesson(synthetic.table(0), edges_follow_depth=True)
-    found = collect(model, lesson, list(Stage), np.random.default_rng(0))
+    sample = rendered_sample(synthetic.table(0), edges_follow_depth=True)
+    found = collect(model, sample, list(Stage), np.random.default_rng(0))
     for stage in Stage:
         examples, values = found[stage], found[stage].features
         for index, (weights, biases) in enumerate(model.networks[stage]):

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from rgbdseg import Camera, Frame, Segmentation, synthetic
-from rgbdseg.frame import LEAST_FOCAL_LENGTH
+from rgbdseg.geometry.frame import LEAST_FOCAL_LENGTH
 
 FLOAT = np.finfo(np.float32)
 EXTREMES = [np.nan, np.inf, -np.inf, 0, -1, FLOAT.smallest_subnormal, FLOAT.tiny, 1e-20, 1, 1e20, FLOAT.max]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rgbdseg import Camera, Frame, game, segment
-from rgbdseg.frame import MAX_PIXELS
+from rgbdseg.geometry.frame import MAX_PIXELS
 from rgbdseg.registration import Lens, Registration
 
 

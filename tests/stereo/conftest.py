@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from rgbdseg.stereo import Pair
+from rgbdseg.stereo import StereoPair
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def pair():
     left, right, truth = wall[:, :96].copy(), wall[:, 5:101].copy(), np.full((64, 96), 5, np.float32)
     left[16:48, 44:76] = right[16:48, 30:62] = card[16:48, 44:76]
     truth[16:48, 44:76] = 14
-    return Pair(left, right, truth=truth)
+    return StereoPair(left, right, truth=truth)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from rgbdseg import Camera, stereo
-from rgbdseg.io.middlebury import read_calibration
+from rgbdseg.io.middlebury_calib import read_calibration
 
 
 def test_disparity_files(tmp_path, write_pfm):

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import cv2
 
-import rgbdseg
-from rgbdseg.extras import require
+from rgbdseg._base import versions
+from rgbdseg._base.extras import require
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -90,9 +90,9 @@ def dask_pool(address: str, workers: int | None) -> Iterator[Pool]:
         raise OSError(f"no Dask scheduler answers at {address} ({error}): check the address") from None
     with client:
         for worker, version in client.run(_prepare_worker, on_error="return").items():
-            if not isinstance(version, OSError) and version != rgbdseg.__version__:
+            if not isinstance(version, OSError) and version != versions.__version__:
                 raise ValueError(
-                    f"worker {worker} needs rgbdseg {rgbdseg.__version__}, but reports: {version}"
+                    f"worker {worker} needs rgbdseg {versions.__version__}, but reports: {version}"
                 )
         workers = workers or max(sum(client.nthreads().values()), 4)
         pool = Pool(client.get_executor(pure=False), workers, (distributed.KilledWorker,))
@@ -106,4 +106,4 @@ def dask_pool(address: str, workers: int | None) -> Iterator[Pool]:
 
 def _prepare_worker() -> str:
     cv2.setNumThreads(1)
-    return rgbdseg.__version__
+    return versions.__version__

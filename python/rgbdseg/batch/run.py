@@ -12,28 +12,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-import rgbdseg
+from rgbdseg._base import versions
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.checks import check_integer
+from rgbdseg._base.errors import one_line
+from rgbdseg._base.threads import available_cores
 from rgbdseg.batch.pools import dask_pool, thread_pool
 from rgbdseg.batch.stamps import digest
 from rgbdseg.batch.store import Store, open_store, protect_inputs
 from rgbdseg.batch.summary import Summary
-from rgbdseg.batch.work import Recipe, Task, Work
-from rgbdseg.checks import check_integer
-from rgbdseg.cli import one_line
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike
+from rgbdseg.batch.work import Choices, Task, Work
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.images import read_mask
-from rgbdseg.io.results import checked_exports
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
-from rgbdseg.methods.merge import Merge
+from rgbdseg.methods.merge.settings import Merge
 from rgbdseg.pipeline import prepare
-from rgbdseg.threads import available_cores
+from rgbdseg.results.storing import checked_exports
 
 
 @dataclass
-class Report:
+class Outcome:
     """How many frames were written, how many had a current result already, and why each other failed."""
 
     written: int = 0
@@ -56,10 +56,10 @@ def segment_folder(
     scheduler: str | None = None,
     progress: bool | None = None,
     **reading: Any,
-) -> Report:
+) -> Outcome:
     """Segment every frame into `output`/<frame>/, and write the tables of the run beside them.
 
-    Results that are still current are kept. A bad frame raises nothing: see `Report.failures`.
+    Results that are still current are kept. A bad frame raises nothing: see `Outcome.failures`.
 
     Args:
         method: as for `segment`, like `mask` (which may also be an image file), `depth_range` and `seed`.
@@ -85,17 +85,17 @@ def segment_folder(
     model = method.load_model() if isinstance(method, Merge) else None
     if isinstance(method, Merge) and method.model is not None:
         method = replace(method, model=model)  # the file may change during the run
-    recipe = Recipe(method, mask, depth_range, seed, keep_frames, checked_exports(export))
-    stamp = digest(rgbdseg.__version__, recipe, model, track)
+    choices = Choices(method, mask, depth_range, seed, keep_frames, checked_exports(export))
+    stamp = digest(versions.__version__, choices, model, track)
 
-    report = Report()
+    report = Outcome()
     with (
         dask_pool(scheduler, workers) if scheduler else thread_pool(workers or available_cores()) as pool,
         open_store(root) as store,
-        Summary(store, of_leaves=method.finds_leaves, with_coco="coco" in recipe.export) as summary,
+        Summary(store, of_leaves=method.finds_leaves, with_coco="coco" in choices.export) as summary,
         tqdm(total=len(frames), unit="frame", disable=None if progress is None else not progress) as bar,
     ):
-        work = Work(recipe, stamp, store)
+        work = Work(choices, stamp, store)
         for number, task in enumerate((work.tracked if track else work.separately)(pool, frames), 1):
             if task.parts is None:
                 report.failures[task.files.name] = _withdraw(store, task)

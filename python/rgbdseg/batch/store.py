@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rgbdseg.io.atomic import make_folder, refuse_to_overwrite
-from rgbdseg.io.results import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE, listed_files
+from rgbdseg._base.atomic import make_folder, refuse_to_overwrite
+from rgbdseg.results.storing import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE, listed_files
 
 MANIFEST = "batch.json"
 RUN_FILES = (MANIFEST, SEGMENTS_FILE, PLANTS_FILE, COCO_FILE)

@@ -7,13 +7,14 @@ import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+from rgbdseg._base.documents import encode_document
+from rgbdseg._base.tables import encode_table
+from rgbdseg._base.versions import check_version
 from rgbdseg.batch.store import MANIFEST, RUN_FILES, Store
-from rgbdseg.io import coco
-from rgbdseg.io.documents import encode_document
 from rgbdseg.io.folders import FrameFiles
-from rgbdseg.io.results import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE
-from rgbdseg.io.tables import encode_table
-from rgbdseg.measuring.records import COLUMNS, PLANT_COLUMNS
+from rgbdseg.results import coco
+from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS
+from rgbdseg.results.storing import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE
 
 FORMAT_VERSION = 1
 _FRAME_COLUMNS = ("frame", "timestamp_s")
@@ -79,7 +80,8 @@ def _remove_earlier(store: Store) -> None:
         return
     try:
         fields = json.loads(manifest.read_bytes())
-        known = fields["version"] <= FORMAT_VERSION and "failures" in fields
+        check_version(fields["version"], FORMAT_VERSION)
+        known = "failures" in fields
         names = set(fields["files"]).intersection(RUN_FILES)
     except (ValueError, KeyError, TypeError):
         known = False

@@ -8,20 +8,20 @@ from functools import partial
 
 from numpy.typing import ArrayLike
 
+from rgbdseg._base.errors import one_line
 from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest
 from rgbdseg.batch.store import RUN_FILES, Store
-from rgbdseg.cli import one_line
-from rgbdseg.io import results
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.segmentation import Segmentation
+from rgbdseg.results import storing
+from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Choices:
     """The choices that shape every frame's result."""
 
     method: Method
@@ -49,8 +49,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Work:
-    recipe: Recipe
-    recipe_stamp: str
+    choices: Choices
+    choices_stamp: str
     store: Store
 
     def separately(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
@@ -67,26 +67,26 @@ class Work:
         return _apply(pool, _chained(_apply(pool, map(Task, frames), self._identify)), self._reuse)
 
     def _identify(self, task: Task) -> Task:
-        return replace(task, stamp=digest(self.recipe_stamp, frame_digest(task.files)))
+        return replace(task, stamp=digest(self.choices_stamp, frame_digest(task.files)))
 
     def _reuse(self, task: Task) -> Task:
-        saved = results.read_stamped(self.store.folder(task.files.name), task.stamp)
+        saved = storing.read_stamped(self.store.folder(task.files.name), task.stamp)
         return task if saved is None else Task(task.files, parts=_parts(saved), reused=True)
 
     def _segment(self, task: Task) -> Task:
-        recipe = self.recipe
+        choices = self.choices
         result = segment(
-            task.files.read(), method=recipe.method, mask=recipe.mask, depth_range=recipe.depth_range,
-            seed=recipe.seed, threads=1,
+            task.files.read(), method=choices.method, mask=choices.mask, depth_range=choices.depth_range,
+            seed=choices.seed, threads=1,
         )  # fmt: skip
         return replace(task, result=result)
 
     def _save(self, task: Task) -> Task:
         assert task.result is not None
         color = task.files.color
-        files = results.encode_result(
-            task.result, task.result.measure(threads=1), keep_frame=self.recipe.keep_frames,
-            export=self.recipe.export, image_name=f"{color.parent.name}/{color.name}", stamp=task.stamp,
+        files = task.result.to_files(
+            threads=1, keep_frame=self.choices.keep_frames,
+            export=self.choices.export, image_name=f"{color.parent.name}/{color.name}", stamp=task.stamp,
         )  # fmt: skip
         self.store.put(task.files.name, files)
         return Task(task.files, parts=_parts(files))

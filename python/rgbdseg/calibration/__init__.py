@@ -4,8 +4,8 @@ from rgbdseg.calibration.board import Board
 from rgbdseg.calibration.fitting import calibrate, calibrate_color, calibrate_from_pairs
 from rgbdseg.calibration.pairs import read_pairs
 from rgbdseg.calibration.report import Report
-from rgbdseg.calibration.rig import Calibration
 from rgbdseg.calibration.views import View, list_views
+from rgbdseg.registration.rig import Calibration
 
 __all__ = [
     "Board",

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Doubles
-from rgbdseg.checks import check_integer, check_number
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.checks import check_integer, check_number
 
 _SEARCH = cv2.CALIB_CB_ADAPTIVE_THRESH
 _REFINEMENT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 1e-3)

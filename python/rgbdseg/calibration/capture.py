@@ -11,10 +11,10 @@ from typing import Any
 import cv2
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.atomic import write_file
 from rgbdseg.calibration.board import Board
 from rgbdseg.calibration.views import PARTS
-from rgbdseg.io.atomic import write_file
 from rgbdseg.io.images import encode_color
 
 Images = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
 from rgbdseg.calibration.geometry import project
 from rgbdseg.calibration.views import Image, Size, pixels
-from rgbdseg.io.encodings import GENERIC_KINECT, KINECT_MISSING, kinect_disparity, kinect_metres
-from rgbdseg.registration import Lens
+from rgbdseg.geometry.depth_encodings import GENERIC_KINECT, KINECT_MISSING, kinect_disparity, kinect_metres
+from rgbdseg.geometry.lens import Lens
 
 KINECT_IR_SIZE = (640, 488)
 KINECT_DEPTH_SIZE = (640, 480)

@@ -8,16 +8,16 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
 from rgbdseg.calibration.board import Board
 from rgbdseg.calibration.depth import depth_lens, fit_disparity
 from rgbdseg.calibration.geometry import fit_pose, locate, project, rms, unproject
 from rgbdseg.calibration.intrinsics import check_strength, fit_lenses
 from rgbdseg.calibration.pairs import checked_pairs
 from rgbdseg.calibration.report import Report
-from rgbdseg.calibration.rig import Calibration
 from rgbdseg.calibration.views import Sightings, Size, View, detect
-from rgbdseg.registration import Lens
+from rgbdseg.geometry.lens import Lens
+from rgbdseg.registration.rig import Calibration
 
 FEWEST_VIEWS = 5
 FEWEST_PAIRS = 8

@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
 from rgbdseg.calibration.board import Board
-from rgbdseg.registration import Lens
+from rgbdseg.geometry.lens import Lens
 
 
 def project(points: Doubles, lens: Lens) -> Doubles:

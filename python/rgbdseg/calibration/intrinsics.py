@@ -8,12 +8,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
 from rgbdseg.calibration.board import Board
-from rgbdseg.calibration.files import lens_from_matrix
 from rgbdseg.calibration.geometry import locate
 from rgbdseg.calibration.views import Size
-from rgbdseg.registration import Lens
+from rgbdseg.geometry.lens import Lens, lens_from_matrix
 
 LEAST_TILT_DEGREES = 15
 MOST_FOCAL_DEVIATION = 0.05

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.views import Size
-from rgbdseg.frame import PLAUSIBLE_MEDIAN_METRES
-from rgbdseg.io.atomic import PathLike
+from rgbdseg.geometry.frame import PLAUSIBLE_MEDIAN_METRES
 
 COLUMNS = ("ir_x", "ir_y", "depth", "color_x", "color_y")
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Doubles
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.board import Board
-from rgbdseg.io.atomic import PathLike
 from rgbdseg.io.folders import images_by_stem
 from rgbdseg.io.images import read_image
 

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 import cv2
 
-from rgbdseg import __version__
+from rgbdseg._base.errors import one_line
+from rgbdseg._base.versions import __version__
 
 COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
@@ -62,11 +63,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         print(f"rgbdseg: error: {one_line(error)}", file=sys.stderr)
         return 1
-
-
-def one_line(error: BaseException) -> str:
-    """The error's message, with Python's argument names spelled as options."""
-    text = str(error) or type(error).__name__
-    if isinstance(error, OSError) and error.filename is not None:
-        text = f"{error.filename}: {error.strerror}"
-    return " ".join(text.split()).replace("give depth_scale", "give --depth-scale (depth_scale)")

@@ -15,12 +15,13 @@ import cv2
 import numpy as np
 
 from rgbdseg import calibration
-from rgbdseg.calibration import Board, Calibration, Report, View, files
+from rgbdseg._base.atomic import check_writable, refuse_to_overwrite, write_file
+from rgbdseg._base.checks import check_integer
+from rgbdseg.calibration import Board, Calibration, Report, View
 from rgbdseg.calibration.capture import capture
 from rgbdseg.calibration.views import PARTS
-from rgbdseg.checks import check_integer
-from rgbdseg.io.atomic import check_writable, refuse_to_overwrite, write_file
-from rgbdseg.registration import Lens
+from rgbdseg.geometry.lens import Lens
+from rgbdseg.registration import rig_files
 
 _VIEW_OPTIONS = ("ir", "board", "square", "capture", "depth_size", "ir_offset")
 
@@ -59,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    files.check_name(args.output)
+    rig_files.check_name(args.output)
     refuse_to_overwrite([args.known, args.pairs], [args.output])
     check_writable(args.output)
     pairs = calibration.read_pairs(args.pairs) if args.pairs else None
@@ -136,7 +137,7 @@ def _finish(output: Path, rig: Calibration, report: Report | None) -> None:
 
 
 def _finish_color(output: Path, lens: Lens, report: Report) -> None:
-    write_file(output, files.encode_lens(lens, asdict(report)))
+    write_file(output, rig_files.encode_lens(lens, asdict(report)))
     print(report, _describe("color", lens), sep="\n")
     print(f"wrote: {output}; without IR images it is a file for --camera, and cannot register depth")
 

@@ -11,7 +11,7 @@ from rgbdseg import metrics, synthetic
 from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.frames import write_frame
-from rgbdseg.io.settings import name_of
+from rgbdseg.methods.settings_files import name_of
 from rgbdseg.pipeline import segment
 
 _SCENES: dict[str, Callable[[int], synthetic.Scene]] = {"table": synthetic.table, "plant": synthetic.plant}

@@ -9,13 +9,13 @@ example:
 
 import argparse
 
+from rgbdseg._base.atomic import write_files
+from rgbdseg._base.documents import encode_document
 from rgbdseg.cli import options, scoring
-from rgbdseg.evaluation import evaluate, segmenter
-from rgbdseg.io.atomic import write_files
-from rgbdseg.io.documents import encode_document
+from rgbdseg.evaluation.scoring import evaluate, segmenter
+from rgbdseg.evaluation.sheet import draw_sheet
 from rgbdseg.io.images import encode_color
-from rgbdseg.io.settings import describe_method, name_of
-from rgbdseg.sheet import draw_sheet
+from rgbdseg.methods.settings_files import describe_method, name_of
 
 FORMAT_VERSION = 1
 _REPORT, _SHEET = "scores.json", "worst.png"

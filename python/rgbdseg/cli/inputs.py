@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from rgbdseg.io.encodings import DEPTH_FORMATS
+from rgbdseg.geometry.depth_encodings import DEPTH_FORMATS
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:

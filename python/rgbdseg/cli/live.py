@@ -17,8 +17,8 @@ from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source
 from rgbdseg.cli.window import Window
-from rgbdseg.frame import Frame
-from rgbdseg.segmentation import Segmentation
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.sensors.latest import Latest
 from rgbdseg.tracking import Tracker
 

@@ -6,9 +6,9 @@ import argparse
 import json
 from pathlib import Path
 
-from rgbdseg.io.settings import name_of, read_settings, settings_of
 from rgbdseg.methods import DEFAULT_METHOD, METHODS, build_method
 from rgbdseg.methods.base import Method
+from rgbdseg.methods.settings_files import name_of, read_settings, settings_of
 
 
 def add_output(parser: argparse.ArgumentParser, what: str = "folder for the results") -> None:

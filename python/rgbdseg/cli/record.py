@@ -14,7 +14,7 @@ from itertools import islice
 
 from tqdm import tqdm
 
-from rgbdseg.checks import check_integer, check_number
+from rgbdseg._base.checks import check_integer, check_number
 from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source

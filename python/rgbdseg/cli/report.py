@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rgbdseg.frame import Frame
-from rgbdseg.segmentation import Segmentation
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.results.segmentation import Segmentation
 
 _UNIT_NAMES = {1.0: "metres", 0.01: "centimetres", 0.001: "millimetres"}
 

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rgbdseg.cli import one_line
+from rgbdseg._base.atomic import check_writable, refuse_to_overwrite
+from rgbdseg._base.errors import one_line
 from rgbdseg.cli.inputs import add_input_options, input_options
-from rgbdseg.io.atomic import check_writable, refuse_to_overwrite
 from rgbdseg.io.folders import FrameFiles, labelled_frames
 from rgbdseg.methods.base import Method
 from rgbdseg.metrics.summary import DEFAULT_SCORE, SCORES

@@ -17,15 +17,15 @@ import sys
 import time
 from pathlib import Path
 
+from rgbdseg._base.atomic import refuse_to_overwrite
 from rgbdseg.cli import options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
-from rgbdseg.io.atomic import refuse_to_overwrite
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
-from rgbdseg.io.results import EXPORTS, RESULT_FILES, encode_result, write_result
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
+from rgbdseg.results.storing import EXPORTS, RESULT_FILES, write_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,8 +71,9 @@ def _segment_frame(args: argparse.Namespace, method: Method) -> int:
         frame, method=method, mask=mask, depth_range=args.depth_range, seed=args.seed, threads=args.threads
     )
     print(describe_result(result, time.perf_counter() - start))
-    records = result.measure(threads=args.threads)
-    files = encode_result(result, records, keep_frame=True, export=args.export, image_name=args.color.name)
+    files = result.to_files(
+        keep_frame=True, threads=args.threads, export=args.export, image_name=args.color.name
+    )
     write_result(args.output, files)
     print(f"wrote: {args.output}")
     return 0

@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from rgbdseg import stereo
-from rgbdseg.arrays import Floats
+from rgbdseg._base.arrays import Floats
+from rgbdseg._base.atomic import refuse_to_overwrite
 from rgbdseg.cli import options
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import refuse_to_overwrite
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import read_camera
 from rgbdseg.io.frames import read_frame
-from rgbdseg.io.middlebury import read_calibration
+from rgbdseg.io.middlebury_calib import read_calibration
 from rgbdseg.stereo.depth import checked_disparity
 from rgbdseg.stereo.files import check_destination, frame_paths, write_stereo_frame
 
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"wrote: {args.output}; next: rgbdseg segment {shlex.join([str(color), str(depth), *camera])}")
 
 
-def _read_pair(args: argparse.Namespace) -> stereo.Pair:
+def _read_pair(args: argparse.Namespace) -> stereo.StereoPair:
     if args.left.is_dir():
         if args.right:
             raise ValueError(f"{args.left} is a folder: give either a Middlebury scene alone, or two images")
@@ -79,10 +79,10 @@ def _read_pair(args: argparse.Namespace) -> stereo.Pair:
     left = read_frame(args.left).color
     if not (args.right or args.disparity):
         raise ValueError("one image gives no depth: add the right image, or --disparity")
-    return stereo.Pair(left, read_frame(args.right).color if args.right else left)
+    return stereo.StereoPair(left, read_frame(args.right).color if args.right else left)
 
 
-def _with_options(pair: stereo.Pair, args: argparse.Namespace) -> stereo.Pair:
+def _with_options(pair: stereo.StereoPair, args: argparse.Namespace) -> stereo.StereoPair:
     """What the options say overrides what the scene's folder says."""
     if any(value is not None for value in (args.camera, args.baseline, args.offset)):
         if args.calibration:
@@ -105,13 +105,13 @@ def _with_options(pair: stereo.Pair, args: argparse.Namespace) -> stereo.Pair:
     return pair
 
 
-def _disparity(pair: stereo.Pair, args: argparse.Namespace) -> Floats:
+def _disparity(pair: stereo.StereoPair, args: argparse.Namespace) -> Floats:
     if args.disparity:
         return stereo.read_disparity(args.disparity, args.disparity_scale)
     return stereo.match(pair.left, pair.right, args.matcher, max_disparity=pair.max_disparity)
 
 
-def _describe(frame: Frame, disparity: Floats, pair: stereo.Pair) -> str:
+def _describe(frame: Frame, disparity: Floats, pair: stereo.StereoPair) -> str:
     assert frame.depth is not None
     low, high = np.nanpercentile(disparity, (1, 99))
     lines = [f"disparity: mostly {low:.1f} to {high:.1f} px, {np.isfinite(disparity).mean():.1%} valid"]

@@ -10,8 +10,8 @@ example:
 import argparse
 from pathlib import Path
 
+from rgbdseg._base.atomic import check_writable
 from rgbdseg.cli.inputs import add_input_options, input_options
-from rgbdseg.io.atomic import check_writable
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.learning import training
 

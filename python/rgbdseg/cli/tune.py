@@ -10,8 +10,8 @@ example:
 import argparse
 from pathlib import Path
 
-from rgbdseg import tuning
 from rgbdseg.cli import options, scoring
+from rgbdseg.evaluation import tuning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 import cv2
 
-from rgbdseg.arrays import Bytes
+from rgbdseg._base.arrays import Bytes
 
 _CLOSING_KEYS = (ord("q"), ord("Q"), 27)
 _LARGEST = (1280, 800)  # at first; the user may resize it

@@ -1,1 +1,1 @@
-"""Reading frames and cameras, and writing results."""
+"""The files that frames, cameras and labels come in."""

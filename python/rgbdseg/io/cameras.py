@@ -8,10 +8,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_number
-from rgbdseg.io.atomic import PathLike
-from rgbdseg.io.middlebury import read_calibration
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.checks import check_number
+from rgbdseg._base.documents import as_number, find_numbers, parse_document
+from rgbdseg._base.versions import check_version
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.io.middlebury_calib import read_calibration
 
 FORMAT_VERSION = 1
 # Names as `_key` spells them. The colour camera's comes first, for files that hold a depth camera too.
@@ -20,7 +22,7 @@ _SIZE_PAIRS = (("width", "height"), ("imagewidth", "imageheight"), ("xres", "yre
 _SIZE_LISTS = ("rgbsize", "imagesize")
 
 
-class View(NamedTuple):
+class StatedCamera(NamedTuple):
     """A camera, and the metres per unit of its integer depth maps if the file states it."""
 
     camera: Camera | None
@@ -32,9 +34,9 @@ class CameraFile:
     """One view, or in BOP's scene_camera.json one for each image number."""
 
     path: Path
-    views: Mapping[int, View]
+    views: Mapping[int, StatedCamera]
 
-    def view(self, image: str = "") -> View:
+    def view(self, image: str = "") -> StatedCamera:
         """The view of the image with this file stem."""
         if image.isdecimal() and int(image) in self.views:
             return self.views[int(image)]
@@ -57,9 +59,9 @@ def read_camera(path: PathLike) -> Camera:
 def read_camera_file(path: PathLike) -> CameraFile:
     path = Path(path)
     if path.suffix.lower() == ".txt":
-        return CameraFile(path, {0: View(read_calibration(path).camera)})
+        return CameraFile(path, {0: StatedCamera(read_calibration(path).camera)})
     try:
-        fields = _parse(path)
+        fields = parse_document(path)
         if isinstance(fields, dict) and fields and all(key.isdecimal() for key in fields):
             return CameraFile(path, {int(key): _view(entry) for key, entry in fields.items()})
         return CameraFile(path, {0: _view(fields)})
@@ -72,61 +74,23 @@ def encode_camera(camera: Camera) -> bytes:
     return json.dumps({"version": FORMAT_VERSION, **fields}, indent=2).encode()
 
 
-def _parse(path: Path) -> Any:
-    data, suffix = path.read_bytes(), path.suffix.lower()
-    if suffix in (".yaml", ".yml"):
-        import yaml
-
-        try:
-            # OpenCV's first line is not YAML. The base loader passes over its tags, and builds only text.
-            documents = yaml.load_all(data.replace(b"%YAML:", b"#"), yaml.BaseLoader)
-            return next(documents, None)  # `rostopic echo` writes one for each message
-        except yaml.YAMLError as error:
-            raise ValueError(f"bad YAML ({error})") from None
-    if suffix == ".xml":
-        from xml.etree import ElementTree
-
-        return {node.tag: (node.findtext("data") or node.text or "") for node in ElementTree.fromstring(data)}
-    try:
-        return json.loads(data)
-    except ValueError as error:
-        raise ValueError(f"bad JSON ({error}); other formats must be named .yaml, .xml or .txt") from None
-
-
-def _view(document: object) -> View:
+def _view(document: object) -> StatedCamera:
     fields = {_key(name): value for name, value in document.items()} if isinstance(document, dict) else {}
     if "intrinsic" in fields:  # Open3D's camera with a pose
         return _view(fields["intrinsic"])
     if matrix := next((name for name in _MATRICES if name in fields), None):
-        fx, fy, cx, cy = _from_matrix(_numbers("the camera matrix", fields[matrix], 9))
+        fx, fy, cx, cy = _from_matrix(find_numbers("the camera matrix", fields[matrix], 9))
     elif absent := [name for name in ("fx", "fy", "cx", "cy") if name not in fields]:
         raise ValueError(f"it has no {absent[0]!r}: it needs fx, fy, cx and cy, or a camera_matrix")
-    elif _number("version", fields.get("version", FORMAT_VERSION)) > FORMAT_VERSION:
-        raise ValueError(f"it has format version {fields['version']}: upgrade rgbdseg to read it")
     else:
-        fx, fy, cx, cy = (_number(name, fields[name]) for name in ("fx", "fy", "cx", "cy"))
-    return View(Camera(fx, fy, cx, cy, *_size(fields)), _unit(fields.get("depthscale")))
+        version = as_number("version", fields.get("version", FORMAT_VERSION))
+        check_version(int(version), FORMAT_VERSION)
+        fx, fy, cx, cy = (as_number(name, fields[name]) for name in ("fx", "fy", "cx", "cy"))
+    return StatedCamera(Camera(fx, fy, cx, cy, *_size(fields)), _unit(fields.get("depthscale")))
 
 
 def _key(name: str) -> str:
     return name.strip().lower().replace("_", "")
-
-
-def _number(name: str, value: object) -> float:
-    try:
-        return check_number(name, float(value) if isinstance(value, str) else value)
-    except ValueError:
-        raise ValueError(f"{name} must be a finite number, such as 525.0, not {value!r}") from None
-
-
-def _numbers(name: str, value: object, count: int) -> list[float]:
-    """From a list, a list of rows, words, or any of these under "data"."""
-    value = value.get("data") if isinstance(value, dict) else value
-    rows = value.split() if isinstance(value, str) else value if isinstance(value, list) else []
-    items = [item for row in rows for item in (row if isinstance(row, list) else [row])]
-    if len(items) != count or any(isinstance(item, list | dict) for item in items):
-        raise ValueError(f"{name} must hold {count} numbers")
-    return [_number(f"each entry of {name}", item) for item in items]
 
 
 def _from_matrix(m: list[float]) -> tuple[float, float, float, float]:
@@ -140,9 +104,9 @@ def _from_matrix(m: list[float]) -> tuple[float, float, float, float]:
 
 def _size(fields: Mapping[str, object]) -> list[Any]:
     """Width and height, or nothing. What is not a whole number is left for `Camera` to refuse."""
-    sizes = [_numbers("the image size", fields[name], 2) for name in _SIZE_LISTS if name in fields]
+    sizes = [find_numbers("the image size", fields[name], 2) for name in _SIZE_LISTS if name in fields]
     sizes += [
-        [_number(name, fields.get(name)) for name in pair]
+        [as_number(name, fields.get(name)) for name in pair]
         for pair in _SIZE_PAIRS
         if any(fields.get(name) is not None for name in pair)
     ]
@@ -153,7 +117,7 @@ def _unit(stated: object) -> float | None:
     """Three conventions share the name depth_scale, but for integer depth their ranges lie far apart."""
     if stated is None:
         return None
-    scale = check_number("depth_scale", _number("depth_scale", stated), positive=True)
+    scale = check_number("depth_scale", as_number("depth_scale", stated), positive=True)
     if scale <= 0.01:
         return scale
     return scale / 1000 if scale < 100 else 1 / scale  # BOP's millimetres a unit, Open3D's units a metre

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.frame import check_size
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.frame import check_size
 
 
 def read_exr(path: PathLike) -> NDArray[Any]:

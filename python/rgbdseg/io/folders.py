@@ -7,22 +7,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from rgbdseg.arrays import Labels, Mask
-from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
+from rgbdseg._base.arrays import Labels, Mask
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io import tum
-from rgbdseg.io.atomic import PathLike
-from rgbdseg.io.cameras import View, read_camera_file
+from rgbdseg.io.cameras import StatedCamera, read_camera_file
 from rgbdseg.io.frames import check_options, load_calibration, read_frame
 from rgbdseg.io.images import IMAGE_SUFFIXES, image_shape, read_ids
 from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
-
-if TYPE_CHECKING:
-    from rgbdseg.calibration import Calibration
+from rgbdseg.registration.rig import Calibration
 
 UNSCORED_IN_8_BITS = 255
 _COLOR_FOLDERS = ("color", "rgb", "gray", "image")
@@ -58,7 +56,7 @@ class FrameFiles:
     def read(self) -> Frame:
         if self.depth is not None:
             self._check_present(self.depth, "depth map")
-        camera = View(self.camera, self.stated_scale)
+        camera = StatedCamera(self.camera, self.stated_scale)
         return read_frame(
             self.color,
             self.depth,
@@ -118,13 +116,13 @@ def list_frames(
     if camera is None and calibration is None:
         camera = _first_present(root, _CAMERA_FILES)
     cameras = read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
-    fallback = View(camera if isinstance(camera, Camera) else None)
+    fallback = StatedCamera(camera if isinstance(camera, Camera) else None)
 
     pairs: Sequence[tuple[float | None, Path, Path | None]]
     if color_folder.name == "rgb" and tum.is_tum(root, colors):
         pairs, lists = tum.pair_by_time(root, colors, depths or {}), [root / name for name in tum.LISTS]
         sized = image_shape(next(iter(colors.values()))) == (tum.CAMERA.height, tum.CAMERA.width)
-        fallback = View(
+        fallback = StatedCamera(
             fallback.camera or (tum.CAMERA if sized and calibration is None else None), tum.DEPTH_SCALE
         )
     else:

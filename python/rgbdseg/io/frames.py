@@ -4,28 +4,26 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Labels
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_choice, check_number
-from rgbdseg.frame import Frame, checked_images, depth_in_metres, one_channel
-from rgbdseg.io import encodings
-from rgbdseg.io.atomic import PathLike, write_file
-from rgbdseg.io.cameras import View, encode_camera, read_camera_file
+from rgbdseg._base.arrays import Labels
+from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.checks import check_choice, check_number
+from rgbdseg.geometry import depth_encodings
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame, checked_images, depth_in_metres, one_channel
+from rgbdseg.io.cameras import StatedCamera, encode_camera, read_camera_file
 from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways, read_image
 from rgbdseg.io.pcd import is_pcd, read_pcd
-
-if TYPE_CHECKING:
-    from rgbdseg.calibration import Calibration
+from rgbdseg.registration.rig import Calibration
 
 
 def read_frame(
     color: PathLike,
     depth: PathLike | None = None,
-    camera: Camera | View | PathLike | None = None,
+    camera: Camera | StatedCamera | PathLike | None = None,
     *,
     depth_scale: float | None = None,
     depth_format: str | None = None,
@@ -48,7 +46,7 @@ def read_frame(
     name = Path(color).stem if name is None else name
     if isinstance(camera, str | os.PathLike):
         camera = read_camera_file(camera).view(Path(color).stem)
-    camera, stated_scale = camera if isinstance(camera, View) else (camera, None)
+    camera, stated_scale = camera if isinstance(camera, StatedCamera) else (camera, None)
     rig = load_calibration(calibration)
     image, values, fitted = _read_arrays(color, depth)
     try:
@@ -70,7 +68,7 @@ def read_frame(
                 values = values if raw else depth_in_metres(values, depth_scale)[0]
                 return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp)
             if raw:
-                values = encodings.kinect_metres(values)
+                values = depth_encodings.kinect_metres(values)
         elif rig is not None or depth_format is not None:
             raise ValueError("calibration and depth_format apply to depth: give a depth map too")
         return Frame(image, values, camera, depth_scale=depth_scale, name=name, timestamp=timestamp)
@@ -82,24 +80,23 @@ def check_options(
     camera: object, depth_scale: float | None, depth_format: str | None, calibration: object
 ) -> None:
     """Raise if the options of `read_frame` are bad, or at odds with each other."""
-    if not isinstance(camera, Camera | View | str | os.PathLike | None):
+    if not isinstance(camera, Camera | StatedCamera | str | os.PathLike | None):
         raise TypeError(f"camera must be a Camera(fx, fy, cx, cy) or a path, not {type(camera).__name__}")
-    if calibration is not None and (camera.camera if isinstance(camera, View) else camera) is not None:
+    if (
+        calibration is not None
+        and (camera.camera if isinstance(camera, StatedCamera) else camera) is not None
+    ):
         raise ValueError("the calibration holds the camera: give only one of the two")
     if depth_scale is not None:
         check_number("depth_scale", depth_scale, positive=True)
     if depth_format is not None:
-        check_choice("depth_format", depth_format, encodings.DEPTH_FORMATS)
+        check_choice("depth_format", depth_format, depth_encodings.DEPTH_FORMATS)
         if depth_scale is not None:
             raise ValueError(f"{depth_format} depth has a unit of its own: leave out depth_scale")
 
 
 def load_calibration(calibration: Calibration | PathLike | None) -> Calibration | None:
-    if not isinstance(calibration, str | os.PathLike):
-        return calibration
-    from rgbdseg.calibration import Calibration
-
-    return Calibration.load(calibration)
+    return Calibration.load(calibration) if isinstance(calibration, str | os.PathLike) else calibration
 
 
 def _read_arrays(
@@ -137,21 +134,26 @@ def _decoded(
     values: NDArray[Any], depth_scale: float | None, depth_format: str | None
 ) -> tuple[NDArray[Any], float | None]:
     if depth_format == "sunrgbd":
-        return encodings.sunrgbd_millimetres(values), 0.001
+        return depth_encodings.sunrgbd_millimetres(values), 0.001
     if depth_format == "kinect-raw":
-        return encodings.kinect_disparity(values), 1.0
+        return depth_encodings.kinect_disparity(values), 1.0
     if depth_scale is None:
-        encodings.refuse_encoded(values)
+        depth_encodings.refuse_encoded(values)
     return values, depth_scale
 
 
-def write_frame(folder: PathLike, name: str, frame: Frame, truth: Labels | None = None) -> None:
-    """Add a frame to a folder of color/, depth/, labels/ and camera.json."""
+def write_frame(
+    folder: PathLike, name: str, frame: Frame, truth: Labels | None = None, *, exact: bool = False
+) -> None:
+    """Add a frame to a folder of color/, depth/, labels/ and camera.json.
+
+    Depth is rounded to millimetres, unless `exact` is set.
+    """
     root = Path(folder)
     if frame.camera is not None:
         write_file(root / "camera.json", encode_camera(frame.camera))
     if frame.depth is not None:
-        suffix, data = encode_depth(frame.depth)
+        suffix, data = encode_depth(frame.depth, exact=exact)
         write_file(root / "depth" / f"{name}{suffix}", data)
     if truth is not None:
         write_file(root / "labels" / f"{name}.png", encode_labels(truth))

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Bytes, Floats, Labels, Mask
-from rgbdseg.frame import check_size
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.frame import check_size
 from rgbdseg.io.exr import read_exr
 from rgbdseg.io.headers import Header, open_with_pillow, read_header
 from rgbdseg.io.pcd import is_pcd, read_pcd
@@ -120,11 +120,16 @@ def read_mask(path: PathLike) -> Mask:
     return np.asarray(np.atleast_3d(read_image(path)).any(axis=2))
 
 
-def encode_depth(depth: Floats) -> tuple[str, bytes]:
-    """A file suffix and contents: a 16-bit PNG of millimetres, or a float TIFF of metres past 65 m."""
-    millimetres = np.rint(np.nan_to_num(depth) * 1000)
+def encode_depth(depth: Floats, *, exact: bool = False) -> tuple[str, bytes]:
+    """A file suffix and contents: a 16-bit PNG of millimetres, or else a float TIFF of metres.
+
+    The TIFF is for depth past 65 m and, with `exact`, for any that millimetres would round.
+    """
+    millimetres = np.nan_to_num(depth) * 1000
+    whole = np.rint(millimetres)
+    rounded = exact and (np.abs(millimetres - whole) > 3e-7 * millimetres).any()  # beyond float32's own error
     suffix, values = (
-        (".png", millimetres.astype(np.uint16)) if millimetres.max() < 2**16 else (".tiff", depth)
+        (".tiff", depth) if rounded or whole.max() >= 2**16 else (".png", whole.astype(np.uint16))
     )
     return suffix, cv2.imencode(suffix, values)[1].tobytes()
 

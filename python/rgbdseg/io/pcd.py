@@ -10,10 +10,10 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Bytes, Floats
-from rgbdseg.camera import Camera
-from rgbdseg.frame import check_size
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import check_size
 
 _MOST_LZF_RATIO = 88  # three bytes stand for at most 264
 _MOST_FIT_ERROR = 0.02  # of the image's side: room for lens distortion, but not for a moved cloud

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Mapping
 from pathlib import Path
 
-from rgbdseg.checks import check_number
+from rgbdseg._base.checks import check_number
 
 TIMESTAMPS_FILE = "timestamps.csv"
 

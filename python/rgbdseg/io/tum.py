@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from pathlib import Path
 
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_number
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.camera import Camera
 
 DEPTH_SCALE = 1 / 5000
 CAMERA = Camera(525, 525, 319.5, 239.5, 640, 480)

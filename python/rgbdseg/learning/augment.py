@@ -1,4 +1,4 @@
-"""Random changes to a lesson, so that a few frames from one camera stand for many."""
+"""Random changes to a sample, so that a few frames from one camera stand for many."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Bytes
-from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
-from rgbdseg.learning.lessons import Lesson
+from rgbdseg._base.arrays import Bytes
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.learning.samples import Sample
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise
 
 
-def vary(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
+def vary(sample: Sample, rng: Rng, *, plants: bool) -> Sample:
     """Another view, light and sensor. Plants keep their hue, and without depth may be any way up."""
-    frame = lesson.frame
+    frame = sample.frame
     height, width = frame.shape
     camera = frame.camera_or_typical()
     zoom = log_uniform(rng, 0.7, 2) if rng.random() < 0.6 else 1.0
@@ -40,22 +40,22 @@ def vary(lesson: Lesson, rng: Rng, *, plants: bool) -> Lesson:
         depth = _degraded(warped(frame.depth), rng)
     cx, cy = warp @ (camera.cx, camera.cy, 1)
     camera = Camera(camera.fx * zoom, camera.fy * zoom, cx, cy, *size)
-    on_support = None if lesson.on_support is None else warped(lesson.on_support.view(np.uint8)).view(bool)
+    on_support = None if sample.on_support is None else warped(sample.on_support.view(np.uint8)).view(bool)
     varied = Frame(_relit(color, rng, keep_hue=plants), depth, camera, depth_scale=1)
-    return Lesson(varied, warped(lesson.ids), warped(lesson.edge_ids), lesson.objects, on_support)
+    return Sample(varied, warped(sample.ids), warped(sample.edge_ids), sample.objects, on_support)
 
 
-def sometimes_masked(lesson: Lesson, rng: Rng) -> Lesson:
+def sometimes_masked(sample: Sample, rng: Rng) -> Sample:
     """As users cut a frame down: to a box, or to a range of depth."""
-    luck, depth = rng.random(), lesson.frame.depth
+    luck, depth = rng.random(), sample.frame.depth
     if luck < 0.03:
-        start, end = ((rng.uniform(0, 0.3, (2, 2)) + np.array([[0], [0.7]])) * lesson.frame.shape).astype(int)
-        mask = np.zeros(lesson.frame.shape, bool)
+        start, end = ((rng.uniform(0, 0.3, (2, 2)) + np.array([[0], [0.7]])) * sample.frame.shape).astype(int)
+        mask = np.zeros(sample.frame.shape, bool)
         mask[start[0] : end[0] + 1, start[1] : end[1] + 1] = True
-        return replace(lesson, mask=mask)
+        return replace(sample, mask=mask)
     if luck < 0.06 and depth is not None and (depth > 0).any():
-        return replace(lesson, mask=~(depth > np.nanquantile(depth[depth > 0][::16], rng.uniform(0.6, 0.95))))
-    return lesson
+        return replace(sample, mask=~(depth > np.nanquantile(depth[depth > 0][::16], rng.uniform(0.6, 0.95))))
+    return sample
 
 
 def _relit(color: Bytes, rng: Rng, *, keep_hue: bool) -> Bytes:

@@ -1,4 +1,4 @@
-"""Runs a model on a lesson, and pairs each question that it was asked with the right answer."""
+"""Runs a model on a sample, and pairs each question that it was asked with the right answer."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg.arrays import Doubles, Floats, Labels
-from rgbdseg.learning.lessons import UNSCORED, Lesson
-from rgbdseg.model import Model, Stage
+from rgbdseg._base.arrays import Doubles, Floats, Labels
+from rgbdseg.learning.samples import UNSCORED, Sample
+from rgbdseg.methods.merge.model import Model, Stage
 from rgbdseg.pipeline import prepare
 from rgbdseg.synthetic.chance import Rng
 
@@ -33,16 +33,16 @@ class Examples:
         return cls(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
 
 
-def collect(model: Model, lesson: Lesson, stages: Collection[Stage], rng: Rng) -> dict[Stage, Examples]:
-    job = prepare(lesson.frame, mask=lesson.mask)
+def collect(model: Model, sample: Sample, stages: Collection[Stage], rng: Rng) -> dict[Stage, Examples]:
+    job = prepare(sample.frame, mask=sample.mask)
     stride, macropixel_of, rounds = _core.merge_trace(
         job.color, job.depth, job.intrinsics, job.mask, model.compiled
     )
-    teacher = _Teacher(lesson, stride, macropixel_of)
+    teacher = _Teacher(sample, stride, macropixel_of)
     asked = defaultdict(list)
     for number, region_of, subjects, features, logits in rounds:
         stage = Stage(number)
-        if stage in stages and (stage != Stage.SUPPORT or lesson.on_support is not None):
+        if stage in stages and (stage != Stage.SUPPORT or sample.on_support is not None):
             targets, weights = (np.column_stack(part) for part in teacher.answer(stage, region_of, subjects))
             asked[stage].append((features, targets, weights, logits))
     return {
@@ -68,24 +68,24 @@ def _thinned(parts: list[tuple[Floats, Doubles, Doubles, Floats]], count: int, r
 class _Teacher:
     """Knows how many pixels of each true id every macropixel holds."""
 
-    def __init__(self, lesson: Lesson, stride: int, macropixel_of: Labels) -> None:
-        self._lesson = lesson
+    def __init__(self, sample: Sample, stride: int, macropixel_of: Labels) -> None:
+        self._sample = sample
         rows, columns = (
             np.minimum(np.arange(count) * stride + stride // 2, size - 1)
-            for count, size in zip(macropixel_of.shape, lesson.ids.shape, strict=True)
+            for count, size in zip(macropixel_of.shape, sample.ids.shape, strict=True)
         )
         inside = macropixel_of >= 0
-        macropixels, ids = macropixel_of[inside], lesson.ids[rows][:, columns][inside]
-        self._ids = max(int(lesson.ids.max()), lesson.objects) + 1
+        macropixels, ids = macropixel_of[inside], sample.ids[rows][:, columns][inside]
+        self._ids = max(int(sample.ids.max()), sample.objects) + 1
         table = np.bincount(macropixels * self._ids + ids)
         cells = np.flatnonzero(table)
         self._macropixel, self._id, self._pixels = cells // self._ids, cells % self._ids, table[cells]
-        self._is_object = (np.arange(self._ids) != UNSCORED) & (np.arange(self._ids) <= lesson.objects)
+        self._is_object = (np.arange(self._ids) != UNSCORED) & (np.arange(self._ids) <= sample.objects)
         self._true_areas = np.bincount(self._id, self._pixels, self._ids)
         # Scores are per frame, so a pixel matters more in a frame with little in it.
         self._weight = np.sqrt(15000 / (self._true_areas[self._is_object].sum() + 3000))
-        if lesson.on_support is not None:
-            self._supporting = macropixels[lesson.on_support[rows][:, columns][inside]]
+        if sample.on_support is not None:
+            self._supporting = macropixels[sample.on_support[rows][:, columns][inside]]
 
     def answer(
         self, stage: Stage, region_of: Labels, subjects: Labels
@@ -104,9 +104,9 @@ class _Teacher:
         if stage == Stage.PIXEL:
             own, rival, true = (
                 np.where(self._is_object[ids], ids, -1)
-                for ids in (major[a], major[b], self._lesson.edge_ids.ravel()[pixel])
+                for ids in (major[a], major[b], self._sample.edge_ids.ravel()[pixel])
             )
-            scored = (self._lesson.edge_ids.ravel()[pixel] != UNSCORED) & trusted[a] & trusted[b]
+            scored = (self._sample.edge_ids.ravel()[pixel] != UNSCORED) & trusted[a] & trusted[b]
             return [1.0 * (true == rival)], [self._weight * (scored & ((true == own) != (true == rival)))]
         if stage == Stage.SUPPORT:
             share = np.bincount(region_of[self._supporting], minlength=count)[a] / whole_areas[a]

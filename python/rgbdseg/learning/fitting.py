@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from rgbdseg.learning.examples import Examples
-from rgbdseg.model import Network
+from rgbdseg.methods.merge.model import Network
 from rgbdseg.synthetic.chance import Rng
 
 _BATCH = 512

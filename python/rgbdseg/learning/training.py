@@ -11,14 +11,14 @@ from functools import partial
 import numpy as np
 
 from rgbdseg import synthetic
-from rgbdseg.checks import check_choice, check_integer, check_number
-from rgbdseg.extras import require
+from rgbdseg._base.checks import check_choice, check_integer, check_number
+from rgbdseg._base.extras import require
+from rgbdseg._base.threads import available_cores
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.learning.augment import sometimes_masked, vary
 from rgbdseg.learning.examples import Examples, collect
-from rgbdseg.learning.lessons import real_lesson, rendered_lesson
-from rgbdseg.model import Model, Stage
-from rgbdseg.threads import available_cores
+from rgbdseg.learning.samples import real_sample, rendered_sample
+from rgbdseg.methods.merge.model import Model, Stage
 
 DEFAULT_SCENES = 2000
 DEFAULT_REAL_SHARE = 0.2
@@ -88,7 +88,7 @@ def train(
     from rgbdseg.learning.fitting import fit, random_network
 
     for files in frames:  # a bad file should not wait until the last generation
-        real_lesson(files)
+        real_sample(files)
     recipe = RECIPES[method]
     model = Model(recipe.cell, {})
     memory: dict[Stage, list[Examples]] = defaultdict(list)
@@ -128,10 +128,10 @@ def _study(
     rng = np.random.default_rng([*key, index, 0])
     real_so_far = int((index + 1) * real_share)
     if frames and real_so_far > int(index * real_share):
-        real = real_lesson(frames[int(rng.integers(len(frames)))])
+        real = real_sample(frames[int(rng.integers(len(frames)))])
         views = [vary(real, rng, plants=recipe.plants) for _ in range(2)]
     else:
         scene = recipe.render(int(rng.integers(_FIRST_SCENE, 2**31)))
-        rendered = rendered_lesson(scene, edges_follow_depth=not recipe.plants)
+        rendered = rendered_sample(scene, edges_follow_depth=not recipe.plants)
         views = [sometimes_masked(rendered, rng), vary(rendered, rng, plants=recipe.plants)]
-    return [item for lesson in views for item in collect(model, lesson, stages, rng).items()]
+    return [item for sample in views for item in collect(model, sample, stages, rng).items()]

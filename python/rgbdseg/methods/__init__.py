@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from inspect import signature
 
-from rgbdseg.checks import check_choice
+from rgbdseg._base.checks import check_choice
 from rgbdseg.methods.base import Method
-from rgbdseg.methods.game import Game
-from rgbdseg.methods.merge import Leaves, Objects
+from rgbdseg.methods.clustering_game import Game
+from rgbdseg.methods.merge.settings import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 
 METHODS: dict[str, Callable[..., Method]] = {

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 
 Plane = tuple[float, float, float, float]
 

@@ -10,8 +10,8 @@ from typing import ClassVar, Literal, NamedTuple, get_args
 import numpy as np
 
 from rgbdseg import _core, channels
-from rgbdseg.arrays import Floats
-from rgbdseg.checks import check_choice, check_integer, check_number
+from rgbdseg._base.arrays import Floats
+from rgbdseg._base.checks import check_choice, check_integer, check_number
 from rgbdseg.methods.base import Job, Method, Partition, Span
 
 FeatureName = Literal["channels", "stacked", "color", "depth", "gradient"]
@@ -100,8 +100,8 @@ class Potts(Method):
         return Partition(labels)
 
 
-class Source(IntEnum):
-    """What the core can measure at a pixel; mirrors `potts::Source`."""
+class Measurement(IntEnum):
+    """What the core can measure at a pixel; mirrors `potts::Measurement`."""
 
     RED = 0
     GREEN = 1
@@ -116,7 +116,7 @@ class Source(IntEnum):
 class Block(NamedTuple):
     """A run of feature components: one source, plain or looked up in a table of channel vectors."""
 
-    source: Source
+    source: Measurement
     weight: float
     table: Floats | None = None
     low: float = 0.0
@@ -125,7 +125,10 @@ class Block(NamedTuple):
 
 def feature_blocks(settings: Potts) -> list[Block]:
     """The feature vector of eqs. 3 to 7."""
-    rgb, slopes = (Source.RED, Source.GREEN, Source.BLUE), (Source.SLOPE_X, Source.SLOPE_Y)
+    rgb, slopes = (
+        (Measurement.RED, Measurement.GREEN, Measurement.BLUE),
+        (Measurement.SLOPE_X, Measurement.SLOPE_Y),
+    )
     fused = settings.features in ("channels", "stacked")
     of_color, of_depth = (1 - settings.depth_weight, settings.depth_weight) if fused else (1.0, 1.0)
     if settings.features == "channels":
@@ -134,13 +137,15 @@ def feature_blocks(settings: Potts) -> list[Block]:
             _table(settings.color_channels, by_hue),
             _table(settings.gradient_channels, False),
         )
-        coded_color = [Block(source, of_color, color_table) for source in ((Source.HUE,) if by_hue else rgb)]
+        coded_color = [
+            Block(source, of_color, color_table) for source in ((Measurement.HUE,) if by_hue else rgb)
+        ]
         return coded_color + [Block(source, of_depth, slope_table, -1, 1) for source in slopes]
     color = [Block(source, of_color) for source in rgb]
-    gradient = [Block(source, of_depth) for source in (*slopes, Source.SLOPE_NORM)]
+    gradient = [Block(source, of_depth) for source in (*slopes, Measurement.SLOPE_NORM)]
     plain = {
         "color": color,
-        "depth": [Block(Source.DEPTH, 1)],
+        "depth": [Block(Measurement.DEPTH, 1)],
         "gradient": gradient,
         "stacked": color + gradient,
     }

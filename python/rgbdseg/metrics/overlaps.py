@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rgbdseg.arrays import Mask
+from rgbdseg._base.arrays import Mask
 
 Counts = NDArray[np.int64]
 

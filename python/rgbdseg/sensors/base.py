@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TypeVar
 
-from rgbdseg.frame import Frame
+from rgbdseg.geometry.frame import Frame
 
 TIMEOUT = 5.0  # seconds; a camera needs one or two to start
 NOMINAL_RATE = 30.0  # frames a second

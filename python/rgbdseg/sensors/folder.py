@@ -6,8 +6,8 @@ from collections import deque
 from dataclasses import replace
 from typing import Any
 
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.folders import list_frames
 from rgbdseg.sensors.base import NOMINAL_RATE, Source
 

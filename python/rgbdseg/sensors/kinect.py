@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.arrays import Bytes
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_integer, check_number
-from rgbdseg.frame import Frame
+from rgbdseg._base.arrays import Bytes
+from rgbdseg._base.checks import check_integer, check_number
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frames import check_options
+from rgbdseg.registration.rig import Calibration
 from rgbdseg.sensors.base import NOMINAL_RATE, TIMEOUT, Source
 from rgbdseg.sensors.kinect_driver import Driver
 from rgbdseg.sensors.pairing import Pair
-
-if TYPE_CHECKING:
-    from rgbdseg.calibration import Calibration
 
 WIDTH, HEIGHT = 640, 480
 _SETTLING = 10  # frames after a change of stream, while the exposure adapts

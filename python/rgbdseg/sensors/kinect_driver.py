@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from rgbdseg import extras
+from rgbdseg._base import extras
 from rgbdseg.sensors.base import BACKLOG, NOMINAL_RATE
 from rgbdseg.sensors.mailbox import Mailbox
 from rgbdseg.sensors.pairing import Pair, Pairing

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 import time
 
-from rgbdseg.checks import check_number
-from rgbdseg.frame import Frame
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.sensors.base import Source
 from rgbdseg.sensors.mailbox import Mailbox
 

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from rgbdseg.camera import Camera
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.camera import Camera
 from rgbdseg.io.cameras import read_camera
 from rgbdseg.io.frames import check_options, load_calibration
+from rgbdseg.registration.rig import Calibration
 from rgbdseg.sensors.base import Source
 from rgbdseg.sensors.folder import Folder
 from rgbdseg.sensors.kinect import Kinect
 from rgbdseg.sensors.realsense import RealSense, RealSenseRecording
-
-if TYPE_CHECKING:
-    from rgbdseg.calibration import Calibration
 
 SOURCE_NAMES = "kinect, kinect:N, realsense, realsense:SERIAL, a .bag or .db3 recording, or a folder"
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from rgbdseg import extras
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_number
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base import extras
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.sensors.base import BACKLOG, TIMEOUT, Source
 from rgbdseg.sensors.mailbox import Mailbox
 from rgbdseg.sensors.pairing import Pair, Pairing

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Bytes
+from rgbdseg._base.arrays import Bytes
 
 _TO_RGB = {
     "rgb8": None,

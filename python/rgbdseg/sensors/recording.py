@@ -7,13 +7,9 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from rgbdseg.arrays import Floats
-from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frames import write_frame
 from rgbdseg.io.timestamps import TIMESTAMPS_FILE
 
@@ -65,13 +61,7 @@ class Recording:
             future.result()
 
     def _write(self, name: str, frame: Frame, previous: Future[None] | None) -> None:
-        if frame.depth is None or _is_whole_millimetres(frame.depth):
-            write_frame(self.folder, name, frame)
-        else:  # write_frame would round it
-            write_file(
-                self.folder / "depth" / f"{name}.tiff", cv2.imencode(".tiff", frame.depth)[1].tobytes()
-            )
-            write_frame(self.folder, name, Frame(frame.color, None, frame.camera))
+        write_frame(self.folder, name, frame, exact=True)
         if previous is not None:
             previous.exception()  # waits, to keep the rows in order
         self._write_row("a", name, f"{frame.timestamp:.6f}")
@@ -80,8 +70,3 @@ class Recording:
     def _write_row(self, mode: str, *cells: str) -> None:
         with (self.folder / TIMESTAMPS_FILE).open(mode, encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n").writerow(cells)
-
-
-def _is_whole_millimetres(depth: Floats) -> bool:
-    millimetres = depth * 1000
-    return not (np.abs(millimetres - np.rint(millimetres)) > 3e-7 * millimetres).any()  # float32's rounding

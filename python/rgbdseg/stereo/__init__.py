@@ -7,14 +7,14 @@ that shows at column x, the right image shows at column x - disparity.
 from rgbdseg.stereo.depth import Rig, to_frame
 from rgbdseg.stereo.files import read_disparity
 from rgbdseg.stereo.matching import MATCHERS, match
-from rgbdseg.stereo.middlebury import Pair, read_middlebury
+from rgbdseg.stereo.middlebury import StereoPair, read_middlebury
 from rgbdseg.stereo.scoring import BadPixels, bad_pixels
 
 __all__ = [
     "MATCHERS",
     "BadPixels",
-    "Pair",
     "Rig",
+    "StereoPair",
     "bad_pixels",
     "match",
     "read_disparity",

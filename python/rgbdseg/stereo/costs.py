@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Bytes, Labels
+from rgbdseg._base.arrays import Bytes, Labels
 
 _COLOR_CAP, _SLOPE_CAP = 15, 16  # so that a highlight or an occlusion cannot outweigh its neighbours
 _SLOPE_WEIGHT = 2  # slopes survive a difference in exposure

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Floats
-from rgbdseg.camera import Camera
-from rgbdseg.checks import check_number
-from rgbdseg.frame import PLAUSIBLE_MEDIAN_METRES, Frame
+from rgbdseg._base.arrays import Floats
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import PLAUSIBLE_MEDIAN_METRES, Frame
 
 
 @dataclass(frozen=True)

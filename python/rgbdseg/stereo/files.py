@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Floats
-from rgbdseg.checks import check_number
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike, write_file
+from rgbdseg._base.arrays import Floats
+from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import read_camera
 from rgbdseg.io.frames import write_frame
 from rgbdseg.io.images import read_image

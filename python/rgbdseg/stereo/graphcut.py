@@ -7,8 +7,8 @@ that is lighter across colour edges.
 import cv2
 import numpy as np
 
-from rgbdseg import extras
-from rgbdseg.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base import extras
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg.stereo.costs import MatchingCost
 
 _SWEEPS = 2

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.arrays import Bytes, Floats
-from rgbdseg.checks import check_choice, check_integer
-from rgbdseg.frame import Frame
+from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.checks import check_choice, check_integer
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.stereo.graphcut import graph_cut
 from rgbdseg.stereo.sgbm import sgbm
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rgbdseg.arrays import Bytes, Floats
-from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
-from rgbdseg.io.atomic import PathLike
+from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.atomic import PathLike
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frames import read_frame
-from rgbdseg.io.middlebury import read_calibration
+from rgbdseg.io.middlebury_calib import read_calibration
 from rgbdseg.stereo.depth import Rig
 from rgbdseg.stereo.files import read_disparity
 
@@ -18,7 +18,7 @@ _REDUCTION_BY_HEIGHT = {1110: 1, 555: 2, 370: 3}
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class StereoPair:
     """Two RGB images and what is known of them. `caveat` says what had to be assumed."""
 
     left: Bytes
@@ -29,7 +29,7 @@ class Pair:
     caveat: str | None = None
 
 
-def read_middlebury(folder: PathLike) -> Pair:
+def read_middlebury(folder: PathLike) -> StereoPair:
     """Read a scene of 2006 (view1.png, view5.png) or 2014 (im0.png, im1.png, calib.txt)."""
     root = Path(folder)
     if (root / "im0.png").exists():
@@ -39,14 +39,14 @@ def read_middlebury(folder: PathLike) -> Pair:
     raise ValueError(f"{root} is no folder with view1.png or im0.png: give a Middlebury scene, or two images")
 
 
-def _read_2014(root: Path) -> Pair:
+def _read_2014(root: Path) -> StereoPair:
     camera, baseline, offset, max_disparity = read_calibration(root / "calib.txt")
     left, right = (read_frame(root / name, camera=camera).color for name in ("im0.png", "im1.png"))
     truths = (read_disparity(root / name) for name in ("disp0.pfm", "disp0GT.pfm") if (root / name).exists())
-    return Pair(left, right, Rig(camera, baseline, offset), next(truths, None), max_disparity)
+    return StereoPair(left, right, Rig(camera, baseline, offset), next(truths, None), max_disparity)
 
 
-def _read_2006(root: Path) -> Pair:
+def _read_2006(root: Path) -> StereoPair:
     left, right = read_frame(root / "view1.png"), read_frame(root / "view5.png")
     reduction = _reduction(root, left)
     height, width = left.shape
@@ -55,7 +55,7 @@ def _read_2006(root: Path) -> Pair:
     dmin, caveat = _read_dmin(root / "dmin.txt")
     truth = read_disparity(root / "disp1.png", reduction) if (root / "disp1.png").exists() else None
     rig = Rig(camera, _BASELINE, dmin / reduction)
-    return Pair(left.color, right.color, rig, truth, _MAX_DISPARITY // reduction, caveat)
+    return StereoPair(left.color, right.color, rig, truth, _MAX_DISPARITY // reduction, caveat)
 
 
 def _reduction(root: Path, left: Frame) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.checks import check_number
+from rgbdseg._base.checks import check_number
 from rgbdseg.stereo.depth import checked_disparity
 
 

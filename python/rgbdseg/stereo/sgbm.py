@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from rgbdseg.arrays import Bytes, Floats
+from rgbdseg._base.arrays import Bytes, Floats
 
 _BLOCK = 5
 _SUBPIXELS = 16

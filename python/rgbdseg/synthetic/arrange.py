@@ -8,7 +8,7 @@ import numpy as np
 from rgbdseg.synthetic.chance import Array, Rng, pick, sometimes
 from rgbdseg.synthetic.mesh import Mesh, rotation
 from rgbdseg.synthetic.thing import Thing
-from rgbdseg.synthetic.view import View
+from rgbdseg.synthetic.view import Viewpoint
 
 _CELL = 0.004  # metres
 _HALF_MAP = 400  # cells
@@ -45,7 +45,7 @@ def _footprint(mesh: Mesh) -> _Footprint:
         # From above the axes are mirrored, which a rasteriser of two-sided triangles does not mind.
         pose = np.diag([1.0, 1, up, 1])
         pose[2, 3] = -up * _FAR
-        view = View((2 * reach + 1,) * 2, (_FAR / _CELL, _FAR / _CELL, reach, reach), pose)
+        view = Viewpoint((2 * reach + 1,) * 2, (_FAR / _CELL, _FAR / _CELL, reach, reach), pose)
         heights.append(up * (view.rasterize(mesh)[0] - _FAR))
     covered = np.isfinite(heights[0]) & np.isfinite(heights[1])
     return _Footprint(np.argwhere(covered)[:, ::-1] - reach, heights[0][covered], heights[1][covered])

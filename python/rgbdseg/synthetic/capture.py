@@ -8,7 +8,7 @@ from rgbdseg import _core
 from rgbdseg.synthetic.chance import Array
 from rgbdseg.synthetic.mesh import join
 from rgbdseg.synthetic.thing import Thing
-from rgbdseg.synthetic.view import View
+from rgbdseg.synthetic.view import Viewpoint
 
 
 class Capture:
@@ -22,7 +22,7 @@ class Capture:
         facing: (H, W) cosine between the normal and the direction to the camera.
     """
 
-    def __init__(self, things: Sequence[Thing], view: View) -> None:
+    def __init__(self, things: Sequence[Thing], view: Viewpoint) -> None:
         self.things = things
         self.view = view
         parts = [part for thing in things for part in thing.parts]
@@ -56,7 +56,7 @@ class Capture:
         """One value for each thing, spread over its pixels."""
         return np.array(values, np.float32).take(self.owner)
 
-    def lit_from(self, source: View, softness: float = 0.0) -> Array:
+    def lit_from(self, source: Viewpoint, softness: float = 0.0) -> Array:
         """The share of each pixel that light from `source` reaches; `softness` is in metres."""
         return _core.lit_share(
             self.depth,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from rgbdseg._base.checks import check_integer, check_number
 from rgbdseg.synthetic import arguments, materials, plants
 from rgbdseg.synthetic.capture import Capture
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, pick, sometimes
@@ -16,7 +17,7 @@ from rgbdseg.synthetic.room import shell
 from rgbdseg.synthetic.scene import Scene
 from rgbdseg.synthetic.sensor import Sensor, random_sensor, resolve_sensor
 from rgbdseg.synthetic.thing import Thing
-from rgbdseg.synthetic.view import KINECT_FOCAL, View, look_at, random_lens, vga_scale
+from rgbdseg.synthetic.view import KINECT_FOCAL, Viewpoint, look_at, random_lens, vga_scale
 
 
 def plant(
@@ -44,10 +45,10 @@ def plant(
     """
     rng = arguments.seeded(seed, "plant")
     size, settings = arguments.image_size(size), resolve_sensor(sensor)
-    leaves = arguments.whole_number("leaves", 22 if leaves is None else leaves, 1, 200)
-    distance = arguments.number("distance", 0.9 if distance is None else distance, 0.3, 5, "metres")
+    leaves = check_integer("leaves", 22 if leaves is None else leaves, 1, 200)
+    distance = check_number("distance in metres", 0.9 if distance is None else distance, 0.3, 5)
     usual_pitch = rng.uniform(45, 90)
-    pitch = arguments.number("pitch", usual_pitch if pitch is None else pitch, 0, 90, "degrees")
+    pitch = check_number("pitch in degrees", usual_pitch if pitch is None else pitch, 0, 90)
 
     species = Species(width=rng.uniform(0.5, 0.68), hue=rng.normal(105, 7), droop=rng.uniform(0.5, 0.9))
     foliage = plants.stemmed(rng, species, leaves, radius=0.28, height=0.26, plant=1)
@@ -152,7 +153,7 @@ def _crop(rng: Rng) -> Scene:
     return render(Capture(things, view), random_look(rng), sensor, rng)
 
 
-def _surroundings(rng: Rng, view: View, floor: Array, wall: float) -> list[Thing]:
+def _surroundings(rng: Rng, view: Viewpoint, floor: Array, wall: float) -> list[Thing]:
     """A room with its back wall `wall` metres behind the plants."""
     reach = float(np.abs(view.pose[:3, 3]).max()) + 2
     back = max(wall, view.pose[1, 3] + 0.1)

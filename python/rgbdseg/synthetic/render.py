@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rgbdseg.camera import Camera
-from rgbdseg.frame import Frame
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.synthetic.capture import Capture
 from rgbdseg.synthetic.chance import Array, Rng
 from rgbdseg.synthetic.look import Look, photograph

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg.frame import Frame
+from rgbdseg.geometry.frame import Frame
 
 
 @dataclass(frozen=True)

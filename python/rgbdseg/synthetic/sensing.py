@@ -11,7 +11,7 @@ import numpy as np
 from rgbdseg.synthetic.capture import Capture
 from rgbdseg.synthetic.chance import Array, Rng, noise
 from rgbdseg.synthetic.sensor import Sensor
-from rgbdseg.synthetic.view import View, vga_scale
+from rgbdseg.synthetic.view import Viewpoint, vga_scale
 
 _JUMP = 0.018  # a step of this share of depth is an edge; smaller ones are blurred like creases
 
@@ -67,7 +67,7 @@ def _returns_signal(capture: Capture, sensor: Sensor, scale: float, rng: Rng) ->
         view = capture.view
         pose = view.pose.copy()
         pose[:3, 3] += sensor.projector_offset * pose[:3, 0]
-        seen &= capture.lit_from(View(view.size, view.intrinsics, pose)) > 0
+        seen &= capture.lit_from(Viewpoint(view.size, view.intrinsics, pose)) > 0
     if sensor.grazing or sensor.dropout:
         luck = 0.5 * noise(rng, shape, 6 * scale) + 0.85 * noise(rng, shape, 30 * scale)
     if sensor.grazing:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from math import isfinite
 from numbers import Real
 
-from rgbdseg.synthetic.arguments import one_of
+from rgbdseg._base.checks import check_choice
 from rgbdseg.synthetic.chance import Rng, log_uniform, pick, sometimes
 
 
@@ -119,7 +119,7 @@ def resolve_sensor(sensor: str | Sensor) -> Sensor | None:
         return sensor
     if not isinstance(sensor, str):
         raise TypeError(f"sensor must be a name or a Sensor, not {type(sensor).__name__}")
-    one_of("sensor", sensor, _NAMED)
+    check_choice("sensor", sensor, _NAMED)
     return _NAMED[sensor]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rgbdseg._base.checks import check_choice, check_integer, check_number
 from rgbdseg.synthetic import arguments, materials
 from rgbdseg.synthetic.arrange import ARRANGEMENTS, arrange
 from rgbdseg.synthetic.capture import Capture
@@ -17,7 +18,7 @@ from rgbdseg.synthetic.sensor import PERFECT, Sensor, random_sensor, resolve_sen
 from rgbdseg.synthetic.shapes import EVERYDAY_MIX, block, random_objects
 from rgbdseg.synthetic.supports import SUPPORTS, setting
 from rgbdseg.synthetic.thing import Thing
-from rgbdseg.synthetic.view import KINECT_FOCAL, View, look_at, random_lens, vga_scale
+from rgbdseg.synthetic.view import KINECT_FOCAL, Viewpoint, look_at, random_lens, vga_scale
 
 _PITCHES = {"table": (15, 45, 90), "floor": (22, 50, 90), "bin": (50, 80, 90), "shelf": (3, 15, 32)}
 _SWING = 0.6  # radians either way that the camera of a sequence turns through
@@ -83,8 +84,8 @@ def table_sequence(
     camera's fastest turn about the objects, in degrees a frame. The rest is as for `table`.
     """
     rng, settings = arguments.seeded(seed, "table"), resolve_sensor(sensor)
-    frames = arguments.whole_number("frames", frames, 1)
-    step = np.radians(arguments.number("speed", speed, 0, 30, "degrees a frame")) / _SWING
+    frames = check_integer("frames", frames, 1)
+    step = np.radians(check_number("speed in degrees a frame", speed, 0, 30)) / _SWING
     things, views = _typical(rng, size, objects, arrangement, support, step * np.arange(frames))
     return (
         render(Capture(things, view), Look(), settings, rng, specimen=seed, number_hidden=True)
@@ -94,19 +95,19 @@ def table_sequence(
 
 def _typical(
     rng: Rng, size: tuple[int, int], count: int | None, arrangement: str, support: str, phases: Array
-) -> tuple[list[Thing], list[View]]:
+) -> tuple[list[Thing], list[Viewpoint]]:
     """The things of a typical scene, and the views at these phases of the camera's swing."""
     size = arguments.image_size(size)
     usual_count = int(rng.integers(6, 11))
-    count = arguments.whole_number("objects", usual_count if count is None else count, 0, 100)
-    arguments.one_of("arrangement", arrangement, ARRANGEMENTS)
-    arguments.one_of("support", support, SUPPORTS)
+    count = check_integer("objects", usual_count if count is None else count, 0, 100)
+    check_choice("arrangement", arrangement, ARRANGEMENTS)
+    check_choice("support", support, SUPPORTS)
     spread = _spread(count, 1.3 if arrangement == "apart" else 1.0, support)
     distance = max(0.95, 3.0 * spread[0]) * rng.uniform(0.95, 1.1)
     pitch, yaw = np.radians(_PITCHES[support][1] - rng.uniform(0, 8)), rng.normal(0, 0.15)
     focal = KINECT_FOCAL * vga_scale(size)
 
-    def view_at(phase: float) -> View:
+    def view_at(phase: float) -> Viewpoint:
         nod, turn = 0.08 * np.sin(1.7 * phase), _SWING * np.sin(phase)
         return look_at((0, 0, 0.05), distance, pitch + nod, yaw + turn, size=size, focal=focal)
 

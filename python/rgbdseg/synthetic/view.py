@@ -14,7 +14,7 @@ KINECT_FOCAL = 525.0
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Viewpoint:
     """Image `size` (width, height), `intrinsics` (fx, fy, cx, cy) and camera-to-world `pose`."""
 
     size: tuple[int, int]
@@ -45,7 +45,7 @@ class View:
         size = np.array(self.size)
         left, top = np.clip(np.floor(pixels.min(axis=0)), -size, 2 * size).astype(int).tolist()
         right, bottom = np.clip(np.ceil(pixels.max(axis=0)), -size, 2 * size).astype(int).tolist()
-        window = View((right - left + 1, bottom - top + 1), (fx, fy, cx - left, cy - top), self.pose)
+        window = Viewpoint((right - left + 1, bottom - top + 1), (fx, fy, cx - left, cy - top), self.pose)
         return int(np.count_nonzero(window.rasterize(mesh)[1] >= 0))
 
 
@@ -58,12 +58,12 @@ def look_at(
     *,
     size: tuple[int, int],
     focal: float,
-) -> View:
+) -> Viewpoint:
     """A view of `target`. Angles are in radians; at zero the camera is level and looks along y."""
     pose = np.eye(4)
     pose[:3, :3] = rotation("z", yaw) @ rotation("x", -np.pi / 2 - pitch) @ rotation("z", roll)
     pose[:3, 3] = np.asarray(target) - distance * pose[:3, 2]
-    return View(size, (float(focal), float(focal), (size[0] - 1) / 2, (size[1] - 1) / 2), pose)
+    return Viewpoint(size, (float(focal), float(focal), (size[0] - 1) / 2, (size[1] - 1) / 2), pose)
 
 
 def vga_scale(size: tuple[int, int]) -> float:

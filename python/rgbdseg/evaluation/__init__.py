@@ -1,0 +1,1 @@
+"""Scoring a method on labelled frames, and tuning its settings on them."""

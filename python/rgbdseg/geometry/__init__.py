@@ -1,0 +1,1 @@
+"""Cameras, lenses, poses, frames, and the points that they give."""

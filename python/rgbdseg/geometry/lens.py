@@ -1,0 +1,63 @@
+"""A camera with its distortion."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+
+from rgbdseg._base.arrays import Doubles
+from rgbdseg._base.checks import check_number
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import check_size
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A camera that states its image size, and its distortion as OpenCV's k1, k2, p1, p2 and k3."""
+
+    camera: Camera
+    distortion: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        if self.camera.width is None:
+            raise ValueError("a lens needs a camera with a width and a height")
+        check_size(*self.size)
+        values = [
+            check_number("a distortion coefficient", value) for value in np.ravel(self.distortion).tolist()
+        ]
+        if any(values[5:]):
+            raise ValueError("distortion may have five coefficients: k1, k2, p1, p2 and k3")
+        object.__setattr__(self, "distortion", tuple([*values, *[0.0] * 5][:5]))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(width, height)"""
+        return self.camera.width or 0, self.camera.height or 0
+
+    @property
+    def matrix(self) -> Doubles:
+        fx, fy, cx, cy = self.camera.intrinsics
+        return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+
+    def rays(self) -> Doubles:
+        """(H, W, 3): what each pixel sees at a depth of 1."""
+        width, height = self.size
+        pixels = np.indices((height, width), np.float64)[::-1].reshape(2, -1).T[:, None]
+        flat = cv2.undistortPoints(np.ascontiguousarray(pixels), self.matrix, np.array(self.distortion))
+        return np.dstack([flat.reshape(height, width, 2), np.ones((height, width))])
+
+    def widest(self) -> float:
+        """The x² + y² at which the distortion turns back, and would show things that are out of view."""
+        k1, k2, _, _, k3 = self.distortion
+        roots = np.roots([7 * k3, 5 * k2, 3 * k1, 1])
+        return float(roots.real[(roots.imag == 0) & (roots.real > 0)].min(initial=1e4))
+
+
+def lens_from_matrix(matrix: Any, distortion: Any, size: Any) -> Lens:
+    """From OpenCV's 3x3 camera matrix, its distortion vector, and (width, height)."""
+    (fx, _, cx), (_, fy, cy), _ = matrix
+    width, height = map(int, size)
+    return Lens(Camera(fx, fy, cx, cy, width, height), distortion)

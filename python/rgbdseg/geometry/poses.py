@@ -1,0 +1,20 @@
+"""Rigid motions from a camera to the world."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rgbdseg._base.arrays import Doubles
+
+
+def checked_pose(pose: ArrayLike | None) -> Doubles:
+    """The top three rows of a rigid motion."""
+    matrix = np.eye(4) if pose is None else np.asarray(pose, float)
+    if matrix.shape not in ((4, 4), (3, 4)) or not np.isfinite(matrix).all():
+        raise ValueError(
+            f"pose must be a finite 4x4 matrix from camera to world, not of shape {matrix.shape}"
+        )
+    turn = matrix[:3, :3]
+    rigid = np.allclose(turn @ turn.T, np.eye(3), atol=2e-3) and np.linalg.det(turn) > 0
+    if not rigid or not np.allclose(matrix[3:], (0, 0, 0, 1)):
+        raise ValueError("pose must be a rotation with the translation in its last column, in metres")
+    return matrix[:3]

@@ -1,0 +1,1 @@
+"""The merge method, which is behind "objects" and "leaves"."""

@@ -1,0 +1,1 @@
+"""The `Segmentation`, and how it is measured, drawn and stored."""

@@ -1,0 +1,36 @@
+"""Labelled point clouds as binary PLY."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rgbdseg._base.arrays import Labels
+from rgbdseg.geometry.clouds import seen_points
+from rgbdseg.geometry.frame import Frame
+
+FORMAT_VERSION = 1
+_TYPES = {"float": "<f4", "uchar": "u1", "int": "<i4"}
+_PROPERTIES = {
+    "x": "float", "y": "float", "z": "float", "red": "uchar", "green": "uchar", "blue": "uchar",
+    "label": "int", "object": "int",
+}  # fmt: skip
+
+
+def encode_ply(frame: Frame, labels: Labels, objects: Labels, pose: ArrayLike | None = None) -> bytes:
+    """One vertex for each pixel that has depth and is not masked out, row by row."""
+    pixels, points = seen_points(frame, labels > 0, pose)
+    colors = frame.color.reshape(-1, 3).take(pixels, axis=0)
+    columns = (*points.T, *colors.T, labels.take(pixels), objects.take(pixels))
+    vertices = np.empty(len(pixels), [(name, _TYPES[kind]) for name, kind in _PROPERTIES.items()])
+    for name, values in zip(_PROPERTIES, columns, strict=True):
+        vertices[name] = values
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        f"comment rgbdseg version {FORMAT_VERSION}, metres",
+        f"element vertex {len(vertices)}",
+        *(f"property {kind} {name}" for name, kind in _PROPERTIES.items()),
+        "end_header\n",
+    ]
+    return "\n".join(header).encode() + vertices.tobytes()
