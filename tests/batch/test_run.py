@@ -14,7 +14,8 @@ from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.store import open_store
 from rgbdseg.calibration import Calibration
 from rgbdseg.io.folders import list_frames
-from rgbdseg.io.images import encode_labels, read_ids
+from rgbdseg.io.images import encode_labels
+from rgbdseg.io.labels import read_ids
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.registration import Lens
 

@@ -13,7 +13,8 @@ from PIL import Image
 from rgbdseg import Camera, read_frame
 from rgbdseg.geometry import frame
 from rgbdseg.geometry.depth_encodings import kinect_metres
-from rgbdseg.io.images import image_shape, read_ids, read_image
+from rgbdseg.io.images import image_shape, read_image
+from rgbdseg.io.labels import read_ids
 
 COLOR = np.random.default_rng(0).integers(0, 256, (24, 32, 3), np.uint8)
 DEPTH = np.random.default_rng(1).integers(500, 3000, (24, 32), np.uint16)

@@ -18,7 +18,8 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.io import tum
 from rgbdseg.io.cameras import StatedCamera, read_camera_file
 from rgbdseg.io.frames import check_options, load_calibration, read_frame
-from rgbdseg.io.images import IMAGE_SUFFIXES, image_shape, read_ids
+from rgbdseg.io.images import IMAGE_SUFFIXES, image_shape
+from rgbdseg.io.labels import read_ids
 from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
 from rgbdseg.registration.rig import Calibration
 

@@ -101,20 +101,6 @@ def _read_npy(path: PathLike) -> NDArray[Any]:
 _ARRAY_READERS = {".exr": read_exr, ".npy": _read_npy}
 
 
-def read_ids(path: PathLike) -> NDArray[np.integer]:
-    """An (H, W) image of ids, in the file's own integer type. A palette image gives its indices."""
-    if Path(path).suffix.lower() in (".jpg", ".jpeg"):
-        raise ValueError(f"{path} is a JPEG, whose compression changes ids: save labels as PNG")
-    ids = read_image(path, indices=True)
-    if ids.ndim == 3:
-        if (ids != ids[..., :1]).any():
-            raise ValueError(f"{path} holds colours, not ids: save labels as a grey or palette PNG")
-        ids = ids[..., 0]
-    if ids.dtype.kind not in "ui" or ids.min() < 0 or ids.max() > np.iinfo(np.int32).max:
-        raise ValueError(f"{path} must hold integer ids from 0 to 2**31 - 1: save labels as a 16-bit PNG")
-    return ids
-
-
 def read_mask(path: PathLike) -> Mask:
     """True where the image is not black."""
     return np.asarray(np.atleast_3d(read_image(path)).any(axis=2))

@@ -22,7 +22,8 @@ from rgbdseg._base.tables import encode_table
 from rgbdseg._base.versions import check_version
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.io.images import MOST_PNG_IDS, encode_color, encode_labels, read_ids
+from rgbdseg.io.images import MOST_PNG_IDS, encode_color, encode_labels
+from rgbdseg.io.labels import read_ids
 from rgbdseg.methods.base import Plane
 from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS, Record, plant_totals
 
