@@ -26,6 +26,7 @@ ARRANGEMENTS: dict[str, dict[str, float]] = {
     "mixed": {"free": 2, "beside": 3, "flush": 1, "stacked": 2, "leaning": 1},
     "crossed": {"free": 1, "beside": 1, "across": 2},
     "pile": {"beside": 1, "stacked": 1, "leaning": 1, "anywhere": 4},
+    "heaped": {"free": 4, "leaning": 2, "anywhere": 0.5},
 }
 
 

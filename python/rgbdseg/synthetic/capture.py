@@ -56,12 +56,16 @@ class Capture:
         """One value for each thing, spread over its pixels."""
         return np.array(values, np.float32).take(self.owner)
 
-    def lit_from(self, source: Viewpoint, softness: float = 0.0) -> Array:
-        """The share of each pixel that light from `source` reaches; `softness` is in metres."""
+    def lit_from(self, source: Viewpoint, softness: float = 0.0, stride: int = 1) -> Array:
+        """The share of each pixel that light from `source` reaches; `softness` is in metres.
+
+        The result has one pixel for every `stride` along each side.
+        """
+        fx, fy, cx, cy = (value / stride for value in self.view.intrinsics)
         return _core.lit_share(
-            self.depth,
-            self.normals,
-            self.view.intrinsics,
+            np.ascontiguousarray(self.depth[::stride, ::stride]),
+            np.ascontiguousarray(self.normals[::stride, ::stride]),
+            (fx, fy, cx, cy),
             source.rasterize(self._casters)[0],
             source.intrinsics,
             source.to_camera @ self.view.pose,

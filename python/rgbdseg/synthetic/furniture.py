@@ -14,7 +14,8 @@ from rgbdseg.synthetic.thing import Thing
 _CORNERS = np.array(list(product((-1, 1), repeat=2)))
 
 
-def _piece(rng: Rng, meshes: Sequence[Mesh], texture: Array) -> Thing:
+def fixture(rng: Rng, meshes: Sequence[Mesh], texture: Array) -> Thing:
+    """The meshes as one piece of background."""
     mesh = tiled_in_metres(join(meshes), log_uniform(rng, 0.4, 1.6))
     return Thing([(mesh, texture)], gloss=sometimes(rng, 0.5, 0, 0.2), dropout=sometimes(rng, 0.12, 0, 0.4))
 
@@ -28,14 +29,15 @@ def desk(rng: Rng, half: Array, height: float, texture: Array, *, is_round: bool
     thickness = rng.uniform(0.015, 0.06)
     if is_round:
         top = cylinder(1, thickness, 64).moved((0, 0, -thickness), np.diag([*half, 1]))
-        return _piece(rng, [top, *_legs(0.6 * half, height, 0.04)], texture)
+        return fixture(rng, [top, *_legs(0.6 * half, height, 0.04)], texture)
     if rng.random() < 0.2:
         thickness = rng.choice([0.2, height])  # a hanging cloth, or a counter
     top = box((*2 * half, thickness), (0, 0, -thickness))
-    return _piece(rng, [top, *_legs(half, height, rng.uniform(0.03, 0.07))], texture)
+    return fixture(rng, [top, *_legs(half, height, rng.uniform(0.03, 0.07))], texture)
 
 
-def _container_paint(rng: Rng) -> Array:
+def container_paint(rng: Rng) -> Array:
+    """Card or plastic."""
     card = materials.hsv(30, 0.45, rng.uniform(0.45, 0.75))
     return materials.mottled(rng, card if rng.random() < 0.4 else materials.any_color(rng), 0.015)
 
@@ -51,7 +53,7 @@ def tote(rng: Rng, half: Array) -> Thing:
         meshes.append(
             sheet([[(*end * (half + out), z) for end in ends] for out, z in rings[level : level + 2]])
         )
-    return _piece(rng, meshes, _container_paint(rng))
+    return fixture(rng, meshes, container_paint(rng))
 
 
 def shelving(rng: Rng, half: Array, height: float) -> Thing:
@@ -62,7 +64,7 @@ def shelving(rng: Rng, half: Array, height: float) -> Thing:
     meshes = [box((width, depth, board), (0, 0, level * gap - board)) for level in (-1, 0, 1)]
     meshes += [box((board, depth, tall), (side * (width + board) / 2, 0, -height)) for side in (-1, 1)]
     meshes.append(box((width, board, tall), (0, (depth + board) / 2, -height)))
-    return _piece(rng, meshes, materials.wood(rng) if rng.random() < 0.5 else _container_paint(rng))
+    return fixture(rng, meshes, materials.wood(rng) if rng.random() < 0.5 else container_paint(rng))
 
 
 def _chair(rng: Rng) -> Thing:
@@ -70,7 +72,7 @@ def _chair(rng: Rng) -> Thing:
     posts = [box((0.03, 0.03, 0.2), (x, 0.2, 0)) for x in (-0.18, 0.18)]
     meshes = [seat, back, *posts, *_legs(np.array([0.22, 0.22]), 0.44, 0.03)]
     paint = materials.mottled(rng, materials.any_color(rng) * rng.uniform(0.2, 0.9), 0.03)
-    return _piece(rng, meshes, paint).moved((0, 0, 0.445), rotation("z", rng.uniform(0, 7)))
+    return fixture(rng, meshes, paint).moved((0, 0, 0.445), rotation("z", rng.uniform(0, 7)))
 
 
 def _clutter(rng: Rng, count: int, half: Array, height: float) -> list[Thing]:
@@ -101,7 +103,7 @@ def furniture(rng: Rng, *, small: bool) -> list[Thing]:
         fronts = [
             box((1.9 * half[0], 0.02, 0.3 * height), (0, -half[1], z * height)) for z in (0.03, 0.35, 0.67)
         ]
-        piece = _piece(rng, [box((*2 * half, height)), *fronts], materials.furnishing(rng))
+        piece = fixture(rng, [box((*2 * half, height)), *fronts], materials.furnishing(rng))
     return [piece, *_clutter(rng, int(rng.integers(0, 3)), half, height)]
 
 

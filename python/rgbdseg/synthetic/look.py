@@ -42,6 +42,7 @@ class Look:
     sharpening: float = 0.0
     noise: float = 2.0
     noise_grain: float = 1.0
+    shadow_stride: int = 1  # cast shadows are worked out for one pixel in this many along each side
 
 
 def random_look(rng: Rng, *, plain: bool = False) -> Look:
@@ -123,7 +124,8 @@ def _illuminate(capture: Capture, look: Look) -> tuple[Array, Array]:
         incidence = np.maximum(normals @ to_lamp, 0)
         lit: Array | float = 1.0
         if lamp.softness is not None:
-            lit = cv2.blur(capture.lit_from(source, lamp.softness), (2, 2))
+            lit = cv2.blur(capture.lit_from(source, lamp.softness, look.shadow_stride), (2, 2))
+            lit = cv2.resize(lit, view.size)
         light += lamp.power * incidence * lit
         if look.highlights and lamp is look.lamps[0]:
             mirrored = 2 * incidence * capture.facing - capture.towards_camera(*to_lamp)

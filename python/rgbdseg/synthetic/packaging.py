@@ -103,3 +103,12 @@ def book(rng: Rng, colors: Array) -> Array:
     pages = materials.mottled(rng, colors[4] * rng.uniform(0.8, 1), 0.02, _SIDE // 2)
     spine = printed(rng, colors, 0.4) if rng.random() < 0.6 else pages
     return np.hstack([spine, pages, printed(rng, colors, rng.uniform(0.2, 1))])
+
+
+def overprint(rng: Rng, image: Array, colors: Array) -> None:
+    """Draws a large word, a logo and sometimes a band over an image of any size, in place."""
+    layer: Array = np.zeros((_SIDE, _SIDE, 3), np.uint8)
+    for draw in (_panel, _logo, _word)[rng.integers(3) :]:
+        draw(rng, layer, colors)
+    layer = cv2.resize(layer, image.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    cv2.copyTo(layer, cv2.cvtColor(layer, cv2.COLOR_RGB2GRAY), image)

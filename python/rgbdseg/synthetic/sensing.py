@@ -23,8 +23,12 @@ def sense(capture: Capture, sensor: Sensor, rng: Rng, device: Rng, keep: Array |
     """
     # A sensor resolves a fixed angle, so a long colour lens magnifies its flaws.
     scale = max(vga_scale(capture.view.size), capture.view.intrinsics[0] / 620)
-    inverse = 1 / capture.depth
+    inverse: Array = 1 / capture.depth
     seen = _returns_signal(capture, sensor, scale, rng)
+    if sensor.bridging:
+        window = np.ones((2 * int(sensor.bridging * scale / 2) + 1,) * 2, np.uint8)
+        inverse = cv2.morphologyEx(inverse, cv2.MORPH_CLOSE, window)
+        seen = cv2.morphologyEx(seen.view(np.uint8), cv2.MORPH_CLOSE, window).view(bool)
     if keep is not None:
         seen &= keep
     inverse, thin = _lose_thin_parts(inverse, sensor.thinnest * scale)

@@ -37,6 +37,7 @@ class Sensor:
         grid: Only one pixel in this many, along each side, has depth, if above 1.
         max_depth: The range in metres.
         depth_step: The step that depth is rounded to, in metres.
+        bridging: Gaps narrower than this many pixels are filled in from their sides.
     """
 
     focal_baseline: float = 580 * 0.075
@@ -60,6 +61,7 @@ class Sensor:
     grid: float = 0.0
     max_depth: float = 8.0
     depth_step: float = 0.001
+    bridging: float = 0.0
 
     def __post_init__(self) -> None:
         for field in fields(self):

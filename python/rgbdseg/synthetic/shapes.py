@@ -1,58 +1,38 @@
 """Household objects, each made upright about the origin from a palette of colours."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
 from rgbdseg.synthetic import materials, packaging
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise, pick, sometimes
-from rgbdseg.synthetic.mesh import Mesh, box, cylinder, lathe, rotation, sheet, tube
-from rgbdseg.synthetic.scene import ObjectFacts
-from rgbdseg.synthetic.thing import Part, Thing
-
-_ON_SIDE = rotation("y", np.pi / 2)
-_ON_EDGE = rotation("x", np.pi / 2)
-
-
-def _object(rng: Rng, kind: str, parts: Sequence[Part], shine: float = 0.3) -> Thing:
-    dropout = sometimes(rng, 0.15 + 0.4 * shine, 0.1, 1)
-    return Thing(parts, ObjectFacts(kind), gloss=rng.uniform(0, shine), dropout=dropout)
-
-
-def _finish(rng: Rng, colors: Array, printed_share: float) -> Array:
-    if rng.random() < printed_share:
-        return packaging.printed(rng, colors, rng.uniform(0.4, 1.3))
-    return materials.plain(colors[0])
-
-
-def _cuboid(rng: Rng, kind: str, sides: Array, texture: Array) -> Thing:
-    longest, middle, shortest = sorted(sides.tolist(), reverse=True)
-    thing = _object(rng, kind, [(box(sides), texture)], 0.2)
-    return replace(thing, facts=ObjectFacts(kind, sides=(longest, middle, shortest)))
+from rgbdseg.synthetic.gadgets import GADGETS
+from rgbdseg.synthetic.mesh import Mesh, cylinder, lathe, sheet, tube
+from rgbdseg.synthetic.solids import ON_EDGE, ON_SIDE, as_object, cuboid, finish, rounded, vessel
+from rgbdseg.synthetic.thing import Thing
 
 
 def _box(rng: Rng, colors: Array) -> Thing:
     length = rng.uniform(0.08, 0.28)
     width = length * rng.uniform(0.4, 0.9)
     sides = np.array([length, width, max(0.02, width * rng.uniform(0.22, 0.9))])
-    thing = _cuboid(rng, "box", sides, packaging.carton(rng, colors))
-    return thing.moved(turn=(None, None, _ON_SIDE, _ON_EDGE)[rng.integers(4)])
+    thing = cuboid(rng, "box", sides, packaging.carton(rng, colors))
+    return thing.moved(turn=(None, None, ON_SIDE, ON_EDGE)[rng.integers(4)])
 
 
 def block(rng: Rng) -> Thing:
     """A cube, slab or bar of one colour, lying or standing."""
     length = rng.uniform(0.06, 0.36)
     sides = np.array([length, length * log_uniform(rng, 0.15, 1), log_uniform(rng, 0.015, 0.12)])
-    thing = _cuboid(rng, "box", sides.clip(min=0.015), materials.plain(materials.any_color(rng)))
-    return thing.moved(turn=_ON_SIDE if rng.random() < 0.2 else None)
+    thing = cuboid(rng, "box", sides.clip(min=0.015), materials.plain(materials.any_color(rng)))
+    return thing.moved(turn=ON_SIDE if rng.random() < 0.2 else None)
 
 
 def _book(rng: Rng, colors: Array) -> Thing:
     width = rng.uniform(0.11, 0.21)
     sides = np.array([width, width * rng.uniform(1.2, 1.55), log_uniform(rng, 0.007, 0.05)])
-    thing = _cuboid(rng, "book", sides, packaging.book(rng, colors))
-    return thing.moved(turn=_ON_EDGE if sides[2] > 0.025 and rng.random() < 0.3 else None)
+    thing = cuboid(rng, "book", sides, packaging.book(rng, colors))
+    return thing.moved(turn=ON_EDGE if sides[2] > 0.025 and rng.random() < 0.3 else None)
 
 
 def _can(rng: Rng, colors: Array) -> Thing:
@@ -75,12 +55,12 @@ def _can(rng: Rng, colors: Array) -> Thing:
     lid = Mesh(lid.vertices, lid.vertices[:, :2] / (2.1 * outer) + 0.5, lid.triangles)
     lid_colors = colors if rng.random() < 0.5 else np.roll(colors, rng.integers(1, 5), axis=0)
     parts = [
-        (lathe([(radius, 0), (radius, skirt)]), _finish(rng, colors, 0.8)),
+        (lathe([(radius, 0), (radius, skirt)]), finish(rng, colors, 0.8)),
         (lathe([(0, 0), (radius, 0)]), materials.plain(lid_colors[0])),
-        (lid, _finish(rng, lid_colors, 0.35)),
+        (lid, finish(rng, lid_colors, 0.35)),
     ]
     lying = not squat and rng.random() < 0.3
-    return _object(rng, "can", parts, 0.5).moved(turn=_ON_SIDE if lying else None)
+    return as_object(rng, "can", parts, 0.5).moved(turn=ON_SIDE if lying else None)
 
 
 def _bottle(rng: Rng, colors: Array) -> Thing:
@@ -99,31 +79,17 @@ def _bottle(rng: Rng, colors: Array) -> Thing:
     cap = cylinder(neck * 1.1, 0.11 * height, 14).moved((0, 0, 0.89 * height))
     parts = [
         (body.moved(turn=flatten), materials.plain(colors[0])),
-        (label.moved(turn=flatten), _finish(rng, label_colors, 0.9)),
+        (label.moved(turn=flatten), finish(rng, label_colors, 0.9)),
         (cap, materials.plain(colors[rng.integers(6)])),
     ]
-    return _object(rng, "bottle", parts, 0.6).moved(turn=_ON_SIDE if rng.random() < 0.25 else None)
-
-
-def _vessel(rng: Rng, colors: Array, radius: float, height: float, foot: float, belly: float) -> list[Part]:
-    """A thin open wall. `foot` is the base's share of the radius; `belly` above 1 rounds the side."""
-    t = np.linspace(0, 1, 7)
-    outside = np.column_stack([radius * (foot + (1 - foot) * t), height * t**belly])
-    wall = rng.uniform(0.002, 0.006)
-    inside = outside[::-1] + np.column_stack([np.full(7, -wall), wall * t])
-    squareness = 2 if rng.random() < 0.88 else 6
-    lining = colors[rng.choice([0, 0, 4, 2])]
-    return [
-        (lathe([(0, 0), *outside], squareness=squareness), _finish(rng, colors, 0.35)),
-        (lathe([outside[-1], *inside, (0, wall)], squareness=squareness), materials.plain(lining)),
-    ]
+    return as_object(rng, "bottle", parts, 0.6).moved(turn=ON_SIDE if rng.random() < 0.25 else None)
 
 
 def _cup(rng: Rng, colors: Array) -> Thing:
     radius = rng.uniform(0.032, 0.055) if rng.random() < 0.8 else rng.uniform(0.06, 0.09)
-    parts = _vessel(rng, colors, radius, radius * rng.uniform(1.6, 3), rng.uniform(0.6, 0.9), 1)
-    turn = (None, None, None, _ON_SIDE, _ON_SIDE @ _ON_SIDE)[rng.integers(5)]
-    return _object(rng, "cup", parts, 0.5).moved(turn=turn)
+    parts = vessel(rng, colors, radius, radius * rng.uniform(1.6, 3), rng.uniform(0.6, 0.9), 1)
+    turn = (None, None, None, ON_SIDE, ON_SIDE @ ON_SIDE)[rng.integers(5)]
+    return as_object(rng, "cup", parts, 0.5).moved(turn=turn)
 
 
 def _mug(rng: Rng, colors: Array) -> Thing:
@@ -131,41 +97,31 @@ def _mug(rng: Rng, colors: Array) -> Thing:
     arc = np.linspace(-1.75, 1.75, 10)
     x, z = radius + rng.uniform(0.025, 0.038) * np.cos(arc), height * (0.52 + 0.3 * np.sin(arc))
     handle = (tube(x, z, rng.uniform(0.005, 0.008)), materials.plain(colors[0]))
-    parts = [*_vessel(rng, colors, radius, height, rng.uniform(0.85, 1), 2), handle]
-    return _object(rng, "mug", parts, 0.7).moved(turn=_ON_EDGE if rng.random() < 0.1 else None)
+    parts = [*vessel(rng, colors, radius, height, rng.uniform(0.85, 1), 2), handle]
+    return as_object(rng, "mug", parts, 0.7).moved(turn=ON_EDGE if rng.random() < 0.1 else None)
 
 
 def _bowl(rng: Rng, colors: Array) -> Thing:
     radius = rng.uniform(0.06, 0.13)
-    parts = _vessel(rng, colors, radius, radius * rng.uniform(0.5, 0.9), rng.uniform(0.35, 0.6), 2.4)
-    return _object(rng, "bowl", parts, 0.6).moved(turn=_ON_SIDE @ _ON_SIDE if rng.random() < 0.12 else None)
+    parts = vessel(rng, colors, radius, radius * rng.uniform(0.5, 0.9), rng.uniform(0.35, 0.6), 2.4)
+    return as_object(rng, "bowl", parts, 0.6).moved(turn=ON_SIDE @ ON_SIDE if rng.random() < 0.12 else None)
 
 
 def _plate(rng: Rng, colors: Array) -> Thing:
-    parts = _vessel(rng, colors, rng.uniform(0.08, 0.13), rng.uniform(0.014, 0.028), 0.6, 1.2)
-    return _object(rng, "plate", parts, 0.6)
-
-
-def _rounded(rng: Rng, radii: Array, squareness: float = 2, lumpiness: float = 0.0) -> Mesh:
-    """An ellipsoid about the origin or, with a higher squareness, a rounded block."""
-    angle = np.linspace(-np.pi / 2, np.pi / 2, 15)
-    profile = np.column_stack([np.cos(angle), np.sin(angle)])
-    profile /= np.linalg.norm(profile, squareness, axis=1, keepdims=True)
-    mesh = lathe(profile, 24, squareness)
-    lumps = np.sin(mesh.vertices @ rng.normal(0, 2.2, (3, 4)) + rng.uniform(0, 6, 4)).sum(axis=1)
-    return Mesh(mesh.vertices * (1 + lumpiness * lumps[:, None]) * radii, mesh.uv, mesh.triangles)
+    parts = vessel(rng, colors, rng.uniform(0.08, 0.13), rng.uniform(0.014, 0.028), 0.6, 1.2)
+    return as_object(rng, "plate", parts, 0.6)
 
 
 def _ball(rng: Rng, colors: Array) -> Thing:
     radius = log_uniform(rng, 0.025, 0.075)
-    return _object(rng, "ball", [(_rounded(rng, np.full(3, radius)), _finish(rng, colors, 0.5))], 0.5)
+    return as_object(rng, "ball", [(rounded(rng, np.full(3, radius)), finish(rng, colors, 0.5))], 0.5)
 
 
 def _fruit(rng: Rng, _colors: Array) -> Thing:
     radii = rng.uniform(0.028, 0.045) * np.array([rng.uniform(1, 1.5), 1, rng.uniform(0.85, 1)])
     color = materials.hsv(rng.uniform(-5, 90), rng.uniform(0.6, 0.95), rng.uniform(0.55, 0.95))
     skin = materials.mottled(rng, color, rng.uniform(0.01, 0.08))
-    return _object(rng, "fruit", [(_rounded(rng, radii, lumpiness=0.025), skin)], 0.4)
+    return as_object(rng, "fruit", [(rounded(rng, radii, lumpiness=0.025), skin)], 0.4)
 
 
 def _banana(rng: Rng, _colors: Array) -> Thing:
@@ -173,7 +129,7 @@ def _banana(rng: Rng, _colors: Array) -> Thing:
     half = rng.uniform(0.07, 0.1)
     mesh = tube(half * t, half * rng.uniform(0.25, 0.55) * t**2, 0.018 * np.sqrt(1 - t**4))
     skin = materials.mottled(rng, materials.hsv(rng.normal(52, 6), 0.75, 0.87), 0.04)
-    return _object(rng, "banana", [(mesh, skin)], 0.15).moved(turn=_ON_EDGE)
+    return as_object(rng, "banana", [(mesh, skin)], 0.15).moved(turn=ON_EDGE)
 
 
 def _bag(rng: Rng, colors: Array) -> Thing:
@@ -184,11 +140,11 @@ def _bag(rng: Rng, colors: Array) -> Thing:
     crumple = rng.uniform(0.04, 0.2) * (noise(rng, x.shape, 5) - np.abs(noise(rng, x.shape, 2.5)))
     bulge = thickness * (1 - x**2) ** 0.8 * np.sqrt(1 - y**4)
     outline = length * x, width * y * (0.9 + 0.1 * x**2 + 0.03 * noise(rng, x.shape, 5))
-    texture = _finish(rng, colors, 0.8)
+    texture = finish(rng, colors, 0.8)
     parts = [
         (sheet(np.dstack([*outline, side * bulge + thickness * crumple])), texture) for side in (1.2, -0.6)
     ]
-    return _object(rng, "bag", parts, 0.7).moved(turn=_ON_SIDE if rng.random() < 0.15 else None)
+    return as_object(rng, "bag", parts, 0.7).moved(turn=ON_SIDE if rng.random() < 0.15 else None)
 
 
 def _tool(rng: Rng, colors: Array) -> Thing:
@@ -197,27 +153,27 @@ def _tool(rng: Rng, colors: Array) -> Thing:
     head = np.array([rng.uniform(0.04, 0.085), *[girth * rng.uniform(1, 1.5)] * 2])
     offset = head[0] * rng.uniform(0, 0.7)
     meshes = [
-        _rounded(rng, np.array([girth * 1.2, girth, length]), 4),
-        _rounded(rng, head, rng.uniform(2.5, 6)).moved((offset, 0, 0.85 * length)),
-        cylinder(0.45 * girth, 0.04, 10).moved((offset + 0.9 * head[0], 0, 0.85 * length), _ON_SIDE),
+        rounded(rng, np.array([girth * 1.2, girth, length]), 4),
+        rounded(rng, head, rng.uniform(2.5, 6)).moved((offset, 0, 0.85 * length)),
+        cylinder(0.45 * girth, 0.04, 10).moved((offset + 0.9 * head[0], 0, 0.85 * length), ON_SIDE),
     ]
     has_foot = rng.random() < 0.5
     if has_foot:
-        meshes.append(_rounded(rng, np.array([0.045, 0.03, 0.02]), 6).moved((0.01, 0, -0.9 * length)))
+        meshes.append(rounded(rng, np.array([0.045, 0.03, 0.02]), 6).moved((0.01, 0, -0.9 * length)))
     parts = [(mesh, materials.plain(colors[rng.choice([0, 0, 0, 5, 2])])) for mesh in meshes]
-    return _object(rng, "tool", parts).moved(turn=None if has_foot and rng.random() < 0.5 else _ON_EDGE)
+    return as_object(rng, "tool", parts).moved(turn=None if has_foot and rng.random() < 0.5 else ON_EDGE)
 
 
 def _toy(rng: Rng, colors: Array) -> Thing:
     """A body with limbs."""
     radii = rng.uniform(0.025, 0.06, 3)
     squareness, fur = rng.choice([2, 2, 5]), rng.uniform(0, 0.08)
-    parts = [(_rounded(rng, radii, squareness, 0.04), _finish(rng, colors, 0.3))]
+    parts = [(rounded(rng, radii, squareness, 0.04), finish(rng, colors, 0.3))]
     for direction in rng.normal(0, (1, 1, 0.6), (rng.integers(1, 6), 3)):
-        limb = _rounded(rng, radii.mean() * rng.uniform(0.25, 0.8, 3), squareness)
+        limb = rounded(rng, radii.mean() * rng.uniform(0.25, 0.8, 3), squareness)
         paint = materials.mottled(rng, colors[rng.choice([0, 0, 0, 1, 2])], fur, 16)
         parts.append((limb.moved(radii * direction / np.linalg.norm(direction)), paint))
-    return _object(rng, "toy", parts)
+    return as_object(rng, "toy", parts)
 
 
 _MAKERS: dict[str, tuple[Callable[[Rng, Array], Thing], float]] = {
@@ -237,6 +193,8 @@ _MAKERS: dict[str, tuple[Callable[[Rng, Array], Thing], float]] = {
     "toy": (_toy, 4),
 }
 EVERYDAY_MIX = {kind: float(weight) for kind, (_, weight) in _MAKERS.items()}
+WIDE_MIX = {**EVERYDAY_MIX, "box": 16.0, "can": 9.0, **{kind: float(w) for kind, (_, w) in GADGETS.items()}}
+_ALL_MAKERS = _MAKERS | GADGETS
 
 
 def random_objects(rng: Rng, count: int, mix: dict[str, float], likeness: float) -> list[Thing]:
@@ -249,5 +207,5 @@ def random_objects(rng: Rng, count: int, mix: dict[str, float], likeness: float)
         elif rng.random() < 0.3:
             things.append(things[-1])
             continue
-        things.append(_MAKERS[pick(rng, mix)][0](rng, colors))
+        things.append(_ALL_MAKERS[pick(rng, mix)][0](rng, colors))
     return things

@@ -21,10 +21,13 @@ class Setting:
     bounds: Array
 
 
-def setting(rng: Rng, support: str, spread: Array, cameras: Array, *, tidy: bool) -> Setting:
+def setting(
+    rng: Rng, support: str, spread: Array, cameras: Array, *, tidy: bool, furnished: bool = True
+) -> Setting:
     """A support at z = 0 with room for `spread`, in a room that holds the (N, 3) `cameras`.
 
-    A `tidy` setting has a large wooden table and no wall close by.
+    A `tidy` setting has a large wooden table and no wall close by. A room that is out of sight
+    need not be `furnished`.
     """
     height = 0.0 if support == "floor" else rng.uniform(0.45, 0.9)
     offset = np.zeros(2)  # of the support's middle from the objects' middle
@@ -65,6 +68,8 @@ def setting(rng: Rng, support: str, spread: Array, cameras: Array, *, tidy: bool
     far = np.maximum(high + gaps[1], cameras[:, :2].max(axis=0) + 0.3)
     ceiling = max(2.0, cameras[:, 2].max() + 0.3)
     things += shell(rng, (*near, -height), (*far, ceiling), materials.furnishing(rng), rng.uniform(0.5, 2))
+    if not furnished:
+        return Setting(things, bounds)
     things += [furniture.wall_fitting(rng, far[1]) for _ in range(rng.poisson(0.6))]
     for wall, angle in ((-near[0], np.pi / 2), (far[0], -np.pi / 2)):
         things += [

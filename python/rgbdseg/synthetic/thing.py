@@ -19,7 +19,7 @@ class Thing:
 
     Attributes:
         gloss: The strength of its highlights, 0 to 1.
-        dropout: How readily a depth sensor loses it, 0 to 1, as on glass or metal.
+        dropout: How readily a depth sensor loses it, from 0 to 1 for metal and about 3 for glass.
         casts_shadow: False for the shell of a room, which would shut out the lamps.
     """
 
