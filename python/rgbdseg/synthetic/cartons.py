@@ -77,9 +77,9 @@ def packed(rng: Rng, packing: Packing, sides: Array) -> list[Thing]:
 
 def random_block(rng: Rng, half: Array) -> list[Thing]:
     """Cartons of one size that fill these half extents."""
-    width = log_uniform(rng, 0.04, 0.17)
+    width = log_uniform(rng, 0.04, 0.13)
     wanted = rng.permutation([width, width * log_uniform(rng, 1, 3.2)])
-    columns, rows = np.clip(np.rint(2 * half / wanted), 1, (9, 7)).astype(int).tolist()
+    columns, rows = np.clip(np.rint(2 * half / wanted), (2, 1), (9, 7)).astype(int).tolist()
     gap, finish = (
         sometimes(rng, 0.75, 0.0005, 0.005),
         str(rng.choice(["printed"] * 6 + ["card", "card", "plain"])),

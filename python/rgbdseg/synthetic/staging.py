@@ -159,7 +159,7 @@ def filled_bin(rng: Rng) -> Layout:
 
 def packed_goods(rng: Rng) -> Layout:
     """One or two blocks of cartons, in a tote or in the open, sometimes with loose things on top."""
-    half = rng.uniform(0.1, 0.28) * np.array([1, rng.uniform(0.5, 0.9)])
+    half = rng.uniform(0.12, 0.29) * np.array([1, rng.uniform(0.5, 0.9)])
     if rng.random() < 0.3:
         share = rng.uniform(0.35, 0.65)
         blocks = [

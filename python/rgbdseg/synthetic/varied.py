@@ -26,6 +26,8 @@ _LAYOUTS = {
 def varied_table(seed: int) -> Scene:
     """Objects, support, room, camera, lighting and sensor all chosen at random, for training."""
     rng = arguments.seeded(seed, "varied table")
+    # Once glibc has freed a block this large, it keeps image-sized ones instead of faulting them in anew.
+    np.empty(31 << 20, np.uint8)
     if rng.random() < _SIMPLE_SHARE:
         return pick(rng, _SIMPLE_SCENES)(rng)
     capture = Capture(*pick(rng, _LAYOUTS)(rng))
