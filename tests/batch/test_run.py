@@ -105,19 +105,19 @@ def test_a_change_redoes_the_result(make_set, out, tmp_path, video, monkeypatch,
     assert reports == [Outcome(written=1), Outcome(reused=1), Outcome(written=1)]
 
 
-def test_a_frame_that_now_fails_leaves_only_what_is_not_ours(make_set, out):
+def test_a_frame_that_now_fails_keeps_its_result_but_is_not_counted(make_set, out, contents):
     folder = make_set("abc")
     segment_folder(folder, out)
     for name in ("notes.txt", "coco.json", "b/notes.txt", "c/plants.csv"):
         (out / name).write_text("mine")
+    before = contents(out / "a"), contents(out / "b")
     (folder / "depth/a.png").unlink()
     (folder / "color/b.png").write_bytes(b"junk")
     report = segment_folder(folder, out, seed=1)
-    assert list(report.failures) == ["a", "b"]
+    assert list(report.failures) == report.stale == ["a", "b"]
     assert "has no depth map" in json.loads((out / "batch.json").read_text())["failures"]["a"]
     assert {row["frame"] for row in rows(out / "segments.csv")} == {"c"}
-    assert not (out / "a").exists()
-    assert [path.name for path in (out / "b").iterdir()] == ["notes.txt"]
+    assert (contents(out / "a"), contents(out / "b")) == before
     assert {(out / name).read_text() for name in ("notes.txt", "coco.json", "c/plants.csv")} == {"mine"}
     assert segment_folder(folder, out, seed=1).reused == 1
 

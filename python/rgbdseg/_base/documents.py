@@ -10,6 +10,8 @@ import numpy as np
 
 from rgbdseg._base.checks import check_number
 
+_MOST_JSON_BYTES = 2**26
+
 
 def encode_document(version: int, fields: Mapping[str, object]) -> bytes:
     """Strict JSON, in which NaN becomes null."""
@@ -24,6 +26,16 @@ def _plain(value: object) -> object:
     if isinstance(value, np.generic):
         value = value.item()
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def read_json(path: Path) -> Any:
+    """A document of the kind that we write. Past the limits on size and depth, it is a ValueError."""
+    if path.stat().st_size > _MOST_JSON_BYTES:
+        raise ValueError(f"{path.name} is over the limit of {_MOST_JSON_BYTES >> 20} MB")
+    try:
+        return json.loads(path.read_bytes())  # from bytes, json detects UTF-16 and skips a BOM
+    except RecursionError:
+        raise ValueError(f"{path.name} is nested too deeply") from None
 
 
 def parse_document(path: Path) -> Any:

@@ -3,42 +3,53 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from rgbdseg._base import versions
-from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.atomic import PathLike, blamed_on
 from rgbdseg._base.checks import check_integer
-from rgbdseg._base.errors import one_line
+from rgbdseg._base.progress import progress_bar
 from rgbdseg._base.threads import available_cores
+from rgbdseg.batch.guard import check_output
+from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.pools import dask_pool, thread_pool
 from rgbdseg.batch.stamps import digest
-from rgbdseg.batch.store import Store, open_store, protect_inputs
+from rgbdseg.batch.store import Store, open_store, remove_result, stored_results
 from rgbdseg.batch.summary import Summary
 from rgbdseg.batch.work import Choices, Task, Work
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.io.folders import list_frames
+from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.methods.merge.settings import Merge
 from rgbdseg.pipeline import prepare
+from rgbdseg.results.inventory import Inventory, result_names
 from rgbdseg.results.storing import checked_exports
 
 
 @dataclass
 class Outcome:
-    """How many frames were written, how many had a current result already, and why each other failed."""
+    """What became of the frames.
+
+    Attributes:
+        written, reused: how many were segmented, and how many had a current result already.
+        failures: why each frame failed, by its name.
+        edited: the frames whose results someone had changed, and how. They were kept, and are in the tables.
+        stale: the failed frames that still have a result from an earlier run.
+    """
 
     written: int = 0
     reused: int = 0
     failures: dict[str, str] = field(default_factory=dict)
+    edited: dict[str, str] = field(default_factory=dict)
+    stale: list[str] = field(default_factory=list)
 
 
 def segment_folder(
@@ -55,11 +66,12 @@ def segment_folder(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    overwrite: bool = False,
     **reading: Any,
 ) -> Outcome:
     """Segment every frame into `output`/<frame>/, and write the tables of the run beside them.
 
-    Results that are still current are kept. A bad frame raises nothing: see `Outcome.failures`.
+    Results that are still current, or were edited, are kept. A bad frame raises nothing: see `Outcome`.
 
     Args:
         method: as for `segment`, like `mask` (which may also be an image file), `depth_range` and `seed`.
@@ -68,7 +80,8 @@ def segment_folder(
         export: "coco", "ply" or both.
         workers: how many frames to work on at once; by default one a core.
         scheduler: the address of a Dask scheduler, whose workers see the same files by the same paths.
-        progress: whether to show a bar; by default, in a terminal.
+        progress: False hides the bar that a terminal shows.
+        overwrite: also replace edited results, files that are not ours, and the batch of another folder.
         reading: `camera`, `depth_scale`, `depth_format` and `calibration`, as for `read_frame`.
     """
     if workers is not None:
@@ -78,7 +91,7 @@ def segment_folder(
     frames = list_frames(Path(folder).absolute(), **reading)
     given = (mask, getattr(method, "model", None))
     inputs = {Path(path) for path in given if isinstance(path, str | os.PathLike)}
-    protect_inputs(root, (files.name for files in frames), inputs.union(*(files.sources for files in frames)))
+    inputs.update(*(files.sources for files in frames))
 
     if mask is not None:
         mask = read_mask(mask) if isinstance(mask, str | os.PathLike) else np.asarray(mask)
@@ -88,31 +101,56 @@ def segment_folder(
     choices = Choices(method, mask, depth_range, seed, keep_frames, checked_exports(export))
     stamp = digest(versions.__version__, choices, model, track)
 
+    names = result_names(of_leaves=method.finds_leaves, export=choices.export, keep_frame=keep_frames)
+
     report = Outcome()
     with (
         dask_pool(scheduler, workers) if scheduler else thread_pool(workers or available_cores()) as pool,
-        open_store(root) as store,
-        Summary(store, of_leaves=method.finds_leaves, with_coco="coco" in choices.export) as summary,
-        tqdm(total=len(frames), unit="frame", disable=None if progress is None else not progress) as bar,
+        open_store(root, overwrite=overwrite) as store,
     ):
-        work = Work(choices, stamp, store)
-        for number, task in enumerate((work.tracked if track else work.separately)(pool, frames), 1):
-            if task.parts is None:
-                report.failures[task.files.name] = _withdraw(store, task)
-                bar.set_postfix(failed=len(report.failures), refresh=False)
-            else:
-                summary.add(number, task.files, task.parts)
-                report.reused += task.reused
-                report.written += not task.reused
-            bar.update()
-        summary.publish(asdict(report))
+        manifest = Manifest.read(root)
+        is_other_batch = check_output(store, manifest, Path(folder), frames, names, inputs)
+        with (
+            manifest.running(None if is_other_batch else Path(folder)),
+            blamed_on(root),
+            Summary(
+                store.scratch, of_leaves=method.finds_leaves, with_coco="coco" in choices.export
+            ) as summary,
+            progress_bar(len(frames), "frame", shown=progress is not False) as bar,
+        ):
+            work = Work(choices, stamp, store, resumes=bool(manifest.fields))
+            for number, task in enumerate((work.tracked if track else work.separately)(pool, frames), 1):
+                _count(report, task, store)
+                if task.parts is None:
+                    bar.set_postfix(failed=len(report.failures), refresh=False)
+                else:
+                    summary.add(number, task.files, task.parts)
+                bar.update()
+            if len(report.failures) == len(frames) and manifest.has_tables:
+                manifest.note_failure(asdict(report))
+                return report
+            if is_other_batch:
+                _remove_others(store, frames)
+            manifest.publish(Path(folder), summary.finish(), asdict(report))
     return report
 
 
-def _withdraw(store: Store, task: Task) -> str:
-    """Remove what an earlier run left for a frame that now fails, and say why it failed."""
-    try:
-        store.remove(task.files.name)
-    except OSError as error:
-        return f"{task.error}; its old result could not be removed ({one_line(error)})"
-    return str(task.error)
+def _count(report: Outcome, task: Task, store: Store) -> None:
+    name = task.files.name
+    if task.parts is None:
+        report.failures[name] = str(task.error)
+        if Inventory.find(store.folder(name)):
+            report.stale.append(name)
+    elif task.edit:
+        report.edited[name] = task.edit
+    else:
+        report.reused += task.reused
+        report.written += not task.reused
+
+
+def _remove_others(store: Store, frames: Sequence[FrameFiles]) -> None:
+    """What is left of another folder's batch would pass for a part of this one. Edited results stay."""
+    ours = {store.folder(files.name) for files in frames}
+    for saved in stored_results(store.root):
+        if saved.folder not in ours and not saved.edited:
+            remove_result(saved)

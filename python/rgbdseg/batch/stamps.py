@@ -16,14 +16,24 @@ def digest(*values: object) -> str:
 
 
 def frame_digest(files: FrameFiles) -> str:
+    """All about a frame but its images."""
     # What the metadata says of this frame is in the other fields; its lines on other frames do not matter.
-    return digest(replace(files, labels=None, metadata=()), files.color.parent.name, files.color.name)
+    return digest(
+        replace(files, color=Path(), depth=None, labels=None, metadata=()),
+        files.color.parent.name,
+        files.color.name,
+    )
+
+
+def images_digest(files: FrameFiles) -> str:
+    """Tells which frame a result is of, whatever the options were."""
+    return digest(files.color, files.depth)
 
 
 def _plain(value: object) -> object:
     if isinstance(value, Path):
         # Reading the frame has the better message for a missing file.
-        return hashlib.sha256(value.read_bytes()).hexdigest() if value.exists() else "missing"
+        return hashlib.sha256(value.read_bytes()).hexdigest() if value.is_file() else "missing"
     if isinstance(value, np.ndarray):
         return value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).hexdigest()
     if isinstance(value, np.generic):

@@ -6,26 +6,22 @@ import json
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
+from pathlib import Path
 
-from rgbdseg._base.documents import encode_document
 from rgbdseg._base.tables import encode_table
-from rgbdseg._base.versions import check_version
-from rgbdseg.batch.store import MANIFEST, RUN_FILES, Store
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.results import coco
+from rgbdseg.results.inventory import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE
 from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS
-from rgbdseg.results.storing import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE
 
-FORMAT_VERSION = 1
 _FRAME_COLUMNS = ("frame", "timestamp_s")
 _IMAGES = "images"  # COCO's second list, which is joined on at the end
 
 
 class Summary(ExitStack):
-    def __init__(self, store: Store, *, of_leaves: bool, with_coco: bool) -> None:
+    def __init__(self, scratch: Path, *, of_leaves: bool, with_coco: bool) -> None:
         super().__init__()
-        _remove_earlier(store)
-        self._store, self._annotations = store, 0
+        self._scratch, self._annotations = scratch, 0
         openings = {SEGMENTS_FILE: encode_table(_FRAME_COLUMNS + COLUMNS, [])}
         if of_leaves:
             openings[PLANTS_FILE] = encode_table(_FRAME_COLUMNS + PLANT_COLUMNS, [])
@@ -33,7 +29,7 @@ class Summary(ExitStack):
             openings[COCO_FILE] = f'{json.dumps(coco.preamble(of_leaves))[:-1]}, "annotations": ['.encode()
         self._names = list(openings)
         self._streams = {
-            name: self.enter_context((store.scratch / name).open("w+b")) for name in (*openings, _IMAGES)
+            name: self.enter_context((scratch / name).open("w+b")) for name in (*openings, _IMAGES)
         }
         for name, opening in openings.items():
             self._streams[name].write(opening)
@@ -48,17 +44,15 @@ class Summary(ExitStack):
             else:
                 self._streams[name].writelines(prefix + row for row in data.splitlines(keepends=True)[1:])
 
-    def publish(self, fields: Mapping[str, object]) -> None:
+    def finish(self) -> list[Path]:
+        """The whole files, still in the scratch folder."""
         if stream := self._streams.get(COCO_FILE):
             stream.write(b'], "images": [')
             self._streams[_IMAGES].seek(0)
             shutil.copyfileobj(self._streams[_IMAGES], stream)
             stream.write(b"]}\n")
         self.close()
-        scratch, root = self._store.scratch, self._store.root
-        (scratch / MANIFEST).write_bytes(encode_document(FORMAT_VERSION, {"files": self._names, **fields}))
-        for name in (MANIFEST, *self._names):  # the manifest first, so that no file of ours is ever unlisted
-            (scratch / name).replace(root / name)
+        return [self._scratch / name for name in self._names]
 
     def _add_coco(self, number: int, data: bytes) -> None:
         single, images = json.loads(data), self._streams[_IMAGES]
@@ -71,21 +65,3 @@ class Summary(ExitStack):
 
 def _element(value: object, *, first: bool) -> bytes:
     return (b"\n" if first else b",\n") + json.dumps(value).encode()
-
-
-def _remove_earlier(store: Store) -> None:
-    """Now, since they stop being true as soon as one frame is redone."""
-    manifest = store.root / MANIFEST
-    if not manifest.exists():
-        return
-    try:
-        fields = json.loads(manifest.read_bytes())
-        check_version(fields["version"], FORMAT_VERSION)
-        known = "failures" in fields
-        names = set(fields["files"]).intersection(RUN_FILES)
-    except (ValueError, KeyError, TypeError):
-        known = False
-    if not known:
-        raise ValueError(f"{manifest} is not from this rgbdseg: move it away, or choose another output")
-    for name in (*names, MANIFEST):
-        (store.root / name).unlink(missing_ok=True)

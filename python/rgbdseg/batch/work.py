@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,13 +10,14 @@ from functools import partial
 from numpy.typing import ArrayLike
 
 from rgbdseg._base.errors import one_line
+from rgbdseg._base.overwriting import CURE
 from rgbdseg.batch.pools import Pool
-from rgbdseg.batch.stamps import digest, frame_digest
-from rgbdseg.batch.store import RUN_FILES, Store
+from rgbdseg.batch.stamps import digest, frame_digest, images_digest
+from rgbdseg.batch.store import TABLES, Store
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results import storing
+from rgbdseg.results.inventory import ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
@@ -34,13 +36,19 @@ class Choices:
 
 @dataclass(frozen=True)
 class Task:
-    """A frame on its way. It ends with an `error`, or with `parts`: its share of the run's files."""
+    """A frame on its way. It ends with an `error`, or with `parts`: its share of the run's files.
+
+    `images` and `stamp` are digests: of the frame's images, and of all that its result depends on.
+    `edit` says why a result that someone changed was kept.
+    """
 
     files: FrameFiles
+    images: str = ""
     stamp: str = ""
     result: Segmentation | None = None
     parts: dict[str, bytes] | None = None
     reused: bool = False
+    edit: str | None = None
     error: str | None = None
 
     def failed(self, error: str) -> Task:
@@ -49,16 +57,19 @@ class Task:
 
 @dataclass(frozen=True)
 class Work:
+    """`resumes` says that the output held a batch before this run."""
+
     choices: Choices
     choices_stamp: str
     store: Store
+    resumes: bool
 
     def separately(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
         return _apply(pool, map(Task, frames), self._identify, self._reuse, self._segment, self._save)
 
     def tracked(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
         """Ids depend on all earlier frames, so the tracker sees even those whose results are kept."""
-        if all(task.reused for task in self._as_saved(pool, frames)):
+        if all(task.parts is not None for task in self._as_saved(pool, frames)):
             return self._as_saved(pool, frames)
         segmented = _apply(pool, map(Task, frames), self._identify, self._segment)
         return _apply(pool, _followed(_chained(segmented)), self._reuse, self._save)
@@ -67,11 +78,41 @@ class Work:
         return _apply(pool, _chained(_apply(pool, map(Task, frames), self._identify)), self._reuse)
 
     def _identify(self, task: Task) -> Task:
-        return replace(task, stamp=digest(self.choices_stamp, frame_digest(task.files)))
+        images = images_digest(task.files)
+        return replace(
+            task, images=images, stamp=digest(self.choices_stamp, images, frame_digest(task.files))
+        )
 
     def _reuse(self, task: Task) -> Task:
-        saved = storing.read_stamped(self.store.folder(task.files.name), task.stamp)
-        return task if saved is None else Task(task.files, parts=_parts(saved), reused=True)
+        saved = Inventory.find(self.store.folder(task.files.name))
+        if saved is None:
+            return task
+        if not self.store.overwrite:
+            if saved.edited:
+                return self._keep(task, saved, f"{', '.join(saved.edited)} changed after rgbdseg wrote it")
+            if self.resumes and "stamp" not in saved.index:
+                return self._keep(task, saved, "another result was saved in place of the batch's")
+        if saved.index.get("stamp") != task.stamp or saved.changed:
+            return task
+        parts = {name: (saved.folder / name).read_bytes() for name in saved.files if name in TABLES}
+        return Task(task.files, parts=parts, reused=True)
+
+    def _keep(self, task: Task, saved: Inventory, edit: str) -> Task:
+        """An edited result is measured again, so that the run's tables show it as it now is."""
+        kept = f"its edited result in {saved.folder} is kept"
+        if saved.index.get("images", task.images) != task.images:
+            return task.failed(f"{kept}, but the frame's images have changed since: {CURE}")
+        frame = task.files.read()
+        try:
+            result = Segmentation.load(saved.folder, frame)
+        except (OSError, ValueError) as error:
+            return task.failed(f"{kept}, but {one_line(error)}")
+        result = replace(result, of_leaves=self.choices.method.finds_leaves)
+        parts = _parts(self._encode(task, result))
+        if set(saved.edited).isdisjoint(ID_IMAGES):
+            for name in set(saved.edited).intersection(parts, (SEGMENTS_FILE, PLANTS_FILE)):
+                parts[name] = _edited_table((saved.folder / name).read_bytes(), parts[name])
+        return Task(task.files, parts=parts, edit=edit)
 
     def _segment(self, task: Task) -> Task:
         choices = self.choices
@@ -83,13 +124,17 @@ class Work:
 
     def _save(self, task: Task) -> Task:
         assert task.result is not None
-        color = task.files.color
-        files = task.result.to_files(
-            threads=1, keep_frame=self.choices.keep_frames,
-            export=self.choices.export, image_name=f"{color.parent.name}/{color.name}", stamp=task.stamp,
-        )  # fmt: skip
+        files = self._encode(task, task.result)
         self.store.put(task.files.name, files)
         return Task(task.files, parts=_parts(files))
+
+    def _encode(self, task: Task, result: Segmentation) -> dict[str, bytes]:
+        color = task.files.color
+        return result.to_files(
+            threads=1, keep_frame=self.choices.keep_frames, export=self.choices.export,
+            image_name=f"{color.parent.name}/{color.name}",
+            origin={"images": task.images, "stamp": task.stamp},
+        )  # fmt: skip
 
 
 def _apply(pool: Pool, tasks: Iterator[Task], *steps: Callable[[Task], Task]) -> Iterator[Task]:
@@ -126,4 +171,13 @@ def _followed(tasks: Iterator[Task]) -> Iterator[Task]:
 
 
 def _parts(files: dict[str, bytes]) -> dict[str, bytes]:
-    return {name: data for name, data in files.items() if name in RUN_FILES}
+    return {name: data for name, data in files.items() if name in TABLES}
+
+
+def _edited_table(edited: bytes, measured: bytes) -> bytes:
+    """The user's own rows, as long as they still have the columns of the run's table."""
+    lines = [line for line in edited.removeprefix(BOM_UTF8).splitlines() if line.strip(b", ")]
+    header = measured.splitlines()[0]
+    if lines[:1] != [header] or any(line.count(b",") != header.count(b",") for line in lines):
+        return measured
+    return b"".join(line + b"\r\n" for line in lines)

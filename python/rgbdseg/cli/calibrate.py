@@ -15,14 +15,16 @@ import cv2
 import numpy as np
 
 from rgbdseg import calibration
-from rgbdseg._base.atomic import check_writable, refuse_to_overwrite, write_file
+from rgbdseg._base.atomic import check_writable
 from rgbdseg._base.checks import check_integer
+from rgbdseg._base.overwriting import check_outputs, holds_data, refusal, save_file
 from rgbdseg.calibration import Board, Calibration, Report, View
 from rgbdseg.calibration.capture import capture
-from rgbdseg.calibration.views import PARTS
+from rgbdseg.cli import options
 from rgbdseg.geometry.lens import Lens
 from rgbdseg.registration import rig_files
 
+_DEFAULT_OUTPUT = Path("calibration.json")
 _VIEW_OPTIONS = ("ir", "board", "square", "capture", "depth_size", "ir_offset")
 
 
@@ -35,14 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--board", type=_two_numbers, metavar="CxR", help="inner corners, such as 8x6")
     parser.add_argument("--square", type=float, metavar="M", help="the side of a square, in metres")
     parser.add_argument("--pairs", type=Path, metavar="CSV", help="fit the pose to these points")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        default=Path("calibration.json"),
-        metavar="FILE",
-        help="default: %(default)s",
-    )
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=f"default: {_DEFAULT_OUTPUT}")
+    options.add_overwrite(parser)
     group = parser.add_argument_group("capture")
     group.add_argument("--capture", type=int, metavar="N", help="first add N views from a Kinect v1 to VIEWS")
     group.add_argument("--device", type=int, default=0, metavar="N", help="which Kinect (default: 0)")
@@ -60,28 +56,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.output is None:
+        args.output = _DEFAULT_OUTPUT
+        if holds_data(args.output) and not args.overwrite:
+            raise refusal(args.output, "exists already, and may be the calibration of another camera")
     rig_files.check_name(args.output)
-    refuse_to_overwrite([args.known, args.pairs], [args.output])
+    inputs = [args.known, args.pairs, *(args.color or ()), *(args.ir or ())]
+    check_outputs([args.output], rig_files.is_our_calibration, inputs=inputs, overwrite=args.overwrite)
     check_writable(args.output)
     pairs = calibration.read_pairs(args.pairs) if args.pairs else None
     if args.known:
         _refuse_options(args, _VIEW_OPTIONS, "--known takes no views")
         known = Calibration.load(args.known)
         if pairs is None:
-            return _finish(args.output, known, None)
-        return _finish(args.output, *calibration.calibrate_from_pairs(known, pairs))
+            return _finish(args, known, None)
+        return _finish(args, *calibration.calibrate_from_pairs(known, pairs))
     if args.board is None or args.square is None:
         raise ValueError("describe the board, as in --board 8x6 (inner corners) --square 0.04 (metres)")
     board = Board(args.board[0], args.board[1], args.square)
     views = _views(args, board)
-    refuse_to_overwrite((getattr(view, part) for view in views for part in PARTS), [args.output])
     if all(view.ir is None for view in views):
         _refuse_options(args, ("pairs", "depth_size", "ir_offset"), "there are no IR images")
-        return _finish_color(args.output, *calibration.calibrate_color(views, board))
+        return _finish_color(args, *calibration.calibrate_color(views, board))
     fit = calibration.calibrate(
         views, board, pairs=pairs, depth_size=args.depth_size, ir_offset=args.ir_offset
     )
-    return _finish(args.output, *fit)
+    return _finish(args, *fit)
 
 
 def _two_numbers(text: str) -> tuple[int, int]:
@@ -125,21 +125,22 @@ def _capture(args: argparse.Namespace, board: Board) -> None:
             print(message, flush=True)
 
 
-def _finish(output: Path, rig: Calibration, report: Report | None) -> None:
-    rig.save(output, report=asdict(report) if report else None)
+def _finish(args: argparse.Namespace, rig: Calibration, report: Report | None) -> None:
+    rig.save(args.output, report=asdict(report) if report else None, overwrite=args.overwrite)
     if report:
         print(report)
     x, y, z = rig.translation * 1000
     angle = np.degrees(np.linalg.norm(cv2.Rodrigues(rig.rotation)[0]))
     print(_describe("color", rig.color), _describe("depth", rig.depth), sep="\n")
     print(f"pose: the depth camera is at ({x:.1f}, {y:.1f}, {z:.1f}) mm, turned by {angle:.2f} degrees")
-    print(f"wrote: {output}")
+    print(f"wrote: {args.output}")
 
 
-def _finish_color(output: Path, lens: Lens, report: Report) -> None:
-    write_file(output, rig_files.encode_lens(lens, asdict(report)))
+def _finish_color(args: argparse.Namespace, lens: Lens, report: Report) -> None:
+    data = rig_files.encode_lens(lens, asdict(report))
+    save_file(args.output, data, rig_files.is_our_calibration, overwrite=args.overwrite)
     print(report, _describe("color", lens), sep="\n")
-    print(f"wrote: {output}; without IR images it is a file for --camera, and cannot register depth")
+    print(f"wrote: {args.output}; without IR images it is a file for --camera, and cannot register depth")
 
 
 def _describe(name: str, lens: Lens) -> str:

@@ -13,6 +13,7 @@ from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.frames import write_frame
 from rgbdseg.methods.settings_files import name_of
 from rgbdseg.pipeline import segment
+from rgbdseg.results.inventory import check_result_folder, result_names
 
 _SCENES: dict[str, Callable[[int], synthetic.Scene]] = {"table": synthetic.table, "plant": synthetic.plant}
 
@@ -27,6 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     method = options.chosen_method(args)
+    names = result_names(of_leaves=method.finds_leaves, export=(), keep_frame=True)
+    inputs = options.method_files(args, method)
+    check_result_folder(args.output, dict.fromkeys(names), inputs=inputs, overwrite=args.overwrite)
     scene = _SCENES[args.scene or ("plant" if name_of(method) in ("leaves", "potts") else "table")](args.seed)
     print(describe_frame(scene.frame))
     start = time.perf_counter()
@@ -34,6 +38,6 @@ def run(args: argparse.Namespace) -> None:
     print(describe_result(result, time.perf_counter() - start))
     consensus = metrics.consensus(result.labels, scene.truth)
     print(f"score: consensus {100 * consensus:.1f} against the scene's true labels")
-    write_frame(args.output / "scene", "demo", scene.frame, scene.truth)
-    result.save(args.output)
+    write_frame(args.output / "scene", "demo", scene.frame, scene.truth, overwrite=args.overwrite)
+    result.save(args.output, overwrite=args.overwrite)
     print(f"wrote: {args.output}; open {args.output / 'overlay.png'}")

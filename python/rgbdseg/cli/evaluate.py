@@ -8,9 +8,11 @@ example:
 """
 
 import argparse
+from pathlib import Path
 
 from rgbdseg._base.atomic import write_files
-from rgbdseg._base.documents import encode_document
+from rgbdseg._base.overwriting import check_outputs
+from rgbdseg._base.seals import is_sealed_image, read_unedited, seal_document, seal_image, seal_of
 from rgbdseg.cli import options, scoring
 from rgbdseg.evaluation.scoring import evaluate, segmenter
 from rgbdseg.evaluation.sheet import draw_sheet
@@ -30,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
-    frames = scoring.open_set(args, method, [args.output / _REPORT, args.output / _SHEET])
+    outputs = [args.output / _REPORT, args.output / _SHEET]
+    frames = scoring.open_set(args, method, outputs, _is_ours)
     segment = segmenter(method, seed=args.seed, threads=args.threads)
     result = evaluate(frames, segment, progress=True)
     if not result.scores:
@@ -60,6 +63,16 @@ def run(args: argparse.Namespace) -> int:
         for rank, (name, scores) in enumerate(rows, 1)
     ]
     sheet = encode_color(draw_sheet(entries, segment))
-    write_files(args.output, {_REPORT: encode_document(FORMAT_VERSION, report), _SHEET: sheet})
+    check_outputs(outputs, _is_ours, overwrite=args.overwrite)
+    write_files(args.output, {_SHEET: seal_image(sheet), _REPORT: seal_document(FORMAT_VERSION, report)})
     print(f"wrote: {args.output / _REPORT} and {args.output / _SHEET}")
     return scoring.report_failures(result.failures, len(frames))
+
+
+def _is_ours(path: Path) -> bool:
+    if path.name == _SHEET and is_sealed_image(path):
+        return True
+    report = path.with_name(_REPORT)
+    fields = (report.is_file() and read_unedited(report)) or {}
+    # 0.1.0 sealed neither file, so there the report vouches for the sheet.
+    return "ranked_by" in fields and (path == report or seal_of(fields) is None)

@@ -15,6 +15,21 @@ def add_output(parser: argparse.ArgumentParser, what: str = "folder for the resu
     parser.add_argument(
         "-o", "--output", type=Path, default=Path("out"), metavar="DIR", help=f"{what} (default: out)"
     )
+    add_overwrite(parser)
+
+
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace what is in the way, even if it was edited or rgbdseg did not write it",
+    )
+
+
+def method_files(args: argparse.Namespace, method: Method) -> list[Path | None]:
+    """The inputs that the method came from."""
+    model = getattr(method, "model", None)
+    return [args.settings, Path(model) if model else None]
 
 
 def add_method(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rgbdseg._base.atomic import check_writable, refuse_to_overwrite
+from rgbdseg._base.atomic import check_writable
 from rgbdseg._base.errors import one_line
+from rgbdseg._base.overwriting import IsOurs, check_outputs
+from rgbdseg.cli import options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.io.folders import FrameFiles, labelled_frames
 from rgbdseg.methods.base import Method
@@ -38,19 +40,33 @@ def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
     )
 
 
-def open_set(args: argparse.Namespace, method: Method, outputs: Sequence[Path]) -> list[FrameFiles]:
-    """The set's frames, once it is clear that `outputs` can be written and would harm no input."""
+def open_set(
+    args: argparse.Namespace, method: Method, outputs: Sequence[Path], is_ours: IsOurs
+) -> list[FrameFiles]:
+    """The set's frames, once it is clear that `outputs` can be written and would lose nothing."""
     frames = labelled_frames(args.folder, **input_options(args))
+    check_beside_frames(args, frames, outputs, is_ours, options.method_files(args, method))
+    return frames
+
+
+def check_beside_frames(
+    args: argparse.Namespace,
+    frames: Sequence[FrameFiles],
+    outputs: Sequence[Path],
+    is_ours: IsOurs,
+    inputs: Sequence[Path | None] = (),
+) -> None:
+    """The check of `outputs` for a command that reads labelled frames, and other `inputs`."""
+    sources = {path for files in frames for path in files.sources}
+    check_outputs(
+        outputs, is_ours, inputs=[*sources, args.camera, args.calibration, *inputs], overwrite=args.overwrite
+    )
     images = [path for files in frames for path in (files.color, files.depth, files.labels) if path]
-    model = getattr(method, "model", None)
-    others = [*frames[0].metadata, args.folder / "camera.json", args.settings, model and Path(model)]
-    refuse_to_overwrite([*images, *others], outputs)
     image_folders = {folder.resolve() for folder in {path.parent for path in images}}
     for path in outputs:
-        if path.parent.resolve() in image_folders:
+        if path.suffix == ".png" and path.parent.resolve() in image_folders:  # it would pass for a frame
             raise ValueError(f"{path.parent} holds the set's images: choose another output")
         check_writable(path)
-    return frames
 
 
 def table(rows: Sequence[tuple[str, Mapping[str, float]]], score: str) -> str:

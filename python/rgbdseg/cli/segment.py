@@ -1,8 +1,8 @@
 """Segment a colour image with its depth map, and write labels.png, objects.png and overlay.png.
 
 A folder of frames gives one folder of results for each, and one segments.csv for all. Run it again to go
-on after a stop: results that are still current are kept. A bad frame is listed, the others are still
-segmented, and the exit status is 1.
+on after a stop: results that are still current are kept, and so are those that you edited. A bad frame is
+listed, the others are still segmented, and the exit status is 1.
 
 examples:
   rgbdseg segment color.png depth.png --camera camera.json -o out
@@ -17,7 +17,7 @@ import sys
 import time
 from pathlib import Path
 
-from rgbdseg._base.atomic import refuse_to_overwrite
+from rgbdseg._base.atomic import check_writable
 from rgbdseg.cli import options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
@@ -25,7 +25,8 @@ from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results.storing import EXPORTS, RESULT_FILES, write_result
+from rgbdseg.results.inventory import INDEX_FILE, check_result_folder, result_names, write_result
+from rgbdseg.results.storing import EXPORTS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,8 +62,11 @@ def run(args: argparse.Namespace) -> int:
 def _segment_frame(args: argparse.Namespace, method: Method) -> int:
     if args.color.exists() and (args.track or args.scheduler):
         raise ValueError(f"--track and --scheduler need a folder of frames, but {args.color} is a file")
-    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask, args.settings]
-    refuse_to_overwrite(inputs, [args.output / name for name in RESULT_FILES])
+    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask]
+    inputs += options.method_files(args, method)
+    names = result_names(of_leaves=method.finds_leaves, export=args.export, keep_frame=True)
+    check_result_folder(args.output, dict.fromkeys(names), inputs=inputs, overwrite=args.overwrite)
+    check_writable(args.output / INDEX_FILE)
     frame = read_frame(args.color, args.depth, **input_options(args))
     mask = read_mask(args.mask) if args.mask else None
     print(describe_frame(frame))
@@ -74,7 +78,7 @@ def _segment_frame(args: argparse.Namespace, method: Method) -> int:
     files = result.to_files(
         keep_frame=True, threads=args.threads, export=args.export, image_name=args.color.name
     )
-    write_result(args.output, files)
+    write_result(args.output, files, overwrite=args.overwrite)
     print(f"wrote: {args.output}")
     return 0
 
@@ -88,7 +92,7 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
         report = segment_folder(
             args.color, args.output, method=method, mask=args.mask, depth_range=args.depth_range,
             seed=args.seed, track=args.track, keep_frames=args.keep_frames, export=args.export,
-            workers=args.threads, scheduler=args.scheduler, **input_options(args),
+            workers=args.threads, scheduler=args.scheduler, overwrite=args.overwrite, **input_options(args),
         )  # fmt: skip
     except KeyboardInterrupt:
         if pools.threads_at_work():  # Python would wait for them, though they can write nothing more
@@ -97,10 +101,15 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
         raise
     failed = len(report.failures)
     print(f"frames: {report.written} written, {report.reused} already done, {failed} failed")
-    print(f"wrote: {args.output}")
+    for name, edit in report.edited.items():
+        print(f"kept: {name}: edited ({edit}); the tables show it as edited, and --overwrite redoes it")
+    if report.stale:
+        print(f"kept: the earlier results of {len(report.stale)} failed frames, which are not current")
+    done = report.written + report.reused + len(report.edited)
+    if done:
+        print(f"wrote: {args.output}")
     for name, reason in report.failures.items():
         print(f"failed: {name}: {reason}", file=sys.stderr)
     if failed:
-        total = report.written + report.reused + failed
-        print(f"rgbdseg: error: {failed} of {total} frames could not be segmented", file=sys.stderr)
+        print(f"rgbdseg: error: {failed} of {done + failed} frames could not be segmented", file=sys.stderr)
     return int(failed > 0)

@@ -15,7 +15,7 @@ import numpy as np
 
 from rgbdseg import stereo
 from rgbdseg._base.arrays import Floats
-from rgbdseg._base.atomic import refuse_to_overwrite
+from rgbdseg._base.atomic import check_writable
 from rgbdseg.cli import options
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import read_camera
@@ -60,13 +60,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     name = args.name or (args.left.resolve().name if args.left.is_dir() else args.left.stem)
     color, depth = frame_paths(args.output, name)
-    refuse_to_overwrite([args.left, args.right, args.disparity, args.truth], [color, depth])
     pair = _with_options(_read_pair(args), args)
-    check_destination(args.output, name, Frame(pair.left, camera=pair.rig.camera if pair.rig else None))
+    left = Frame(pair.left, camera=pair.rig.camera if pair.rig else None)
+    inputs = [args.left, args.right, args.disparity, args.truth, args.camera, args.calibration]
+    check_destination(args.output, name, left, inputs=inputs, overwrite=args.overwrite)
+    check_writable(depth)
     disparity = _disparity(pair, args)
     frame = stereo.to_frame(pair.left, disparity, pair.rig)
     print(_describe(frame, disparity, pair))
-    write_stereo_frame(args.output, name, frame)
+    write_stereo_frame(args.output, name, frame, overwrite=args.overwrite)
     camera = ["--camera", str(args.output / "camera.json")] if frame.camera else []
     print(f"wrote: {args.output}; next: rgbdseg segment {shlex.join([str(color), str(depth), *camera])}")
 

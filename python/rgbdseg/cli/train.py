@@ -10,15 +10,17 @@ example:
 import argparse
 from pathlib import Path
 
-from rgbdseg._base.atomic import check_writable
+from rgbdseg.cli import options, scoring
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.learning import training
+from rgbdseg.methods.merge.model import is_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sets", type=Path, metavar="SET", nargs="*", help="a folder of labelled frames")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
+    options.add_overwrite(parser)
     parser.add_argument("--method", choices=training.RECIPES, default="objects", help="default: objects")
     parser.add_argument(
         "--scenes",
@@ -40,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     frames = [files for folder in args.sets for files in labelled_frames(folder, **input_options(args))]
-    check_writable(args.output)
+    scoring.check_beside_frames(args, frames, [args.output], is_model)
     model = training.train(
         frames,
         method=args.method,
@@ -49,5 +51,5 @@ def run(args: argparse.Namespace) -> None:
         seed=args.seed,
         progress=True,
     )
-    model.save(args.output)
+    model.save(args.output, overwrite=args.overwrite)
     print(f"wrote: {args.output}, trained on rendered scenes and {len(frames)} labelled frames")

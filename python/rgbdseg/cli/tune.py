@@ -10,15 +10,18 @@ example:
 import argparse
 from pathlib import Path
 
+from rgbdseg._base.seals import read_unedited
 from rgbdseg.cli import options, scoring
 from rgbdseg.evaluation import tuning
+from rgbdseg.methods.settings_files import is_our_settings
+
+_DEFAULT_OUTPUT = Path("settings.json")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     scoring.add_set(parser, "to improve")
-    parser.add_argument(
-        "-o", "--output", type=Path, default="settings.json", metavar="FILE", help="default: %(default)s"
-    )
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=f"default: {_DEFAULT_OUTPUT}")
+    options.add_overwrite(parser)
     parser.add_argument(
         "--trials", type=int, default=tuning.DEFAULT_TRIALS, metavar="N", help="default: %(default)s"
     )
@@ -34,12 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
-    frames = scoring.open_set(args, method, [args.output])
+    output = args.output or _DEFAULT_OUTPUT
+    frames = scoring.open_set(args, method, [output], is_our_settings if args.output else _is_from_tuning)
     result = tuning.tune(
         frames, method, fixed=options.given_settings(args), score=args.score, trials=args.trials,
         hold_out=args.hold_out, seed=args.seed, threads=args.threads, progress=True,
     )  # fmt: skip
-    result.save(args.output)
+    result.save(output, overwrite=args.overwrite)
     start = "starting settings" if args.settings else "defaults"
     rows = [
         (f"{len(part.frames)} {title}: {name}", scores)
@@ -57,5 +61,10 @@ def run(args: argparse.Namespace) -> int:
         )
     elif result.held_out is None:
         print("No frames were left out, so the gain may not hold on others.")
-    print(f"wrote: {args.output}; use it with --settings")
+    print(f"wrote: {output}; use it with --settings")
     return scoring.report_failures(result.failures, len(frames))
+
+
+def _is_from_tuning(path: Path) -> bool:
+    """Settings that were saved from Python are someone's choice, which tuning again would not bring back."""
+    return "tuning" in (read_unedited(path) or {})

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rgbdseg._base.extras import require
+from rgbdseg._base.progress import progress_bar
 from rgbdseg.methods.base import Method, Span
 from rgbdseg.methods.settings_files import settings_of
 
@@ -30,11 +31,10 @@ def search(
     progress: bool = False,
 ) -> Method:
     """The trial with the highest `objective`. The first is `start`, which wins ties; NaN fails a trial."""
-    from tqdm import tqdm
 
     optuna = load_optuna()
     space = {name: _distribution(optuna, span) for name, span in spans.items()}
-    with _quiet(optuna), tqdm(total=trials, unit="trial", disable=not progress) as bar:
+    with _quiet(optuna), progress_bar(trials, "trial", shown=progress) as bar:
         # NumPy's legacy generator, which Optuna uses, takes only 32 bits.
         study = optuna.create_study(
             direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed % 2**32)

@@ -55,8 +55,8 @@ class Tuning:
     def method(self) -> Method:
         return self.start if self.rejected else self.best
 
-    def save(self, path: PathLike) -> None:
-        """Write `method` as a settings file, with a record of the tuning."""
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write `method` as a settings file, with a record of the tuning. See `write_settings`."""
         record = {
             "score": self.score,
             "trials": self.trials,
@@ -67,7 +67,7 @@ class Tuning:
             "held_out": asdict(self.held_out) if self.held_out else None,
             "failures": self.failures,
         }
-        write_settings(path, self.method, tuning=record)
+        write_settings(path, self.method, tuning=record, overwrite=overwrite)
 
 
 def tune(

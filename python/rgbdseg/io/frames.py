@@ -9,12 +9,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Labels
-from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice, check_number
 from rgbdseg.geometry import depth_encodings
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame, checked_images, depth_in_metres, one_channel
-from rgbdseg.io.cameras import StatedCamera, encode_camera, read_camera_file
+from rgbdseg.io.cameras import StatedCamera, read_camera_file
+from rgbdseg.io.frame_writing import add_frame
 from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways, read_image
 from rgbdseg.io.pcd import is_pcd, read_pcd
 from rgbdseg.registration.rig import Calibration
@@ -143,19 +144,24 @@ def _decoded(
 
 
 def write_frame(
-    folder: PathLike, name: str, frame: Frame, truth: Labels | None = None, *, exact: bool = False
+    folder: PathLike,
+    name: str,
+    frame: Frame,
+    truth: Labels | None = None,
+    *,
+    exact: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Add a frame to a folder of color/, depth/, labels/ and camera.json.
 
-    Depth is rounded to millimetres, unless `exact` is set.
+    Depth is rounded to millimetres, unless `exact` is set. It takes `overwrite` to replace a file that
+    rgbdseg did not write or that was edited since, or the camera of the folder's other frames.
     """
-    root = Path(folder)
-    if frame.camera is not None:
-        write_file(root / "camera.json", encode_camera(frame.camera))
+    images = {}
     if frame.depth is not None:
         suffix, data = encode_depth(frame.depth, exact=exact)
-        write_file(root / "depth" / f"{name}{suffix}", data)
+        images[f"depth/{name}{suffix}"] = data
     if truth is not None:
-        write_file(root / "labels" / f"{name}.png", encode_labels(truth))
-    # Last, since a colour image is what makes a frame count as present.
-    write_file(root / "color" / f"{name}.png", encode_color(frame.color))
+        images[f"labels/{name}.png"] = encode_labels(truth)
+    images[f"color/{name}.png"] = encode_color(frame.color)
+    add_frame(Path(folder), name, frame.camera, images, overwrite=overwrite)

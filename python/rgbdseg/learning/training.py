@@ -13,6 +13,7 @@ import numpy as np
 from rgbdseg import synthetic
 from rgbdseg._base.checks import check_choice, check_integer, check_number
 from rgbdseg._base.extras import require
+from rgbdseg._base.progress import progress_bar
 from rgbdseg._base.threads import available_cores
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.learning.augment import sometimes_masked, vary
@@ -83,7 +84,6 @@ def train(
     check_number("real_share", real_share, 0, 0.9)
     check_integer("seed", seed, 0, 2**31)
     require("torch", "training", extra="train")
-    from tqdm import tqdm
 
     from rgbdseg.learning.fitting import fit, random_network
 
@@ -93,7 +93,7 @@ def train(
     model = Model(recipe.cell, {})
     memory: dict[Stage, list[Examples]] = defaultdict(list)
     counts = [max(10, round(share * scenes)) for share, _ in _GENERATIONS]
-    with tqdm(total=sum(counts), unit="frame", disable=not progress) as bar:
+    with progress_bar(sum(counts), "frame", shown=progress) as bar:
         for generation, (_, numbers) in enumerate(_GENERATIONS):
             stages = [Stage(number) for number in numbers]
             study = partial(_study, model, recipe, frames, real_share, stages, (seed, generation))

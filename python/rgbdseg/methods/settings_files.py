@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from inspect import signature
 from pathlib import Path
 
-from rgbdseg._base.atomic import PathLike, write_file
-from rgbdseg._base.documents import encode_document
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.documents import read_json
+from rgbdseg._base.overwriting import save_file
+from rgbdseg._base.seals import read_unedited, seal_document
 from rgbdseg._base.versions import check_version
 from rgbdseg.methods import METHODS, build_method, resolve_method
 from rgbdseg.methods.base import Method
@@ -20,8 +21,8 @@ FORMAT_VERSION = 1
 def read_settings(path: PathLike) -> Method:
     """The method of a file from `rgbdseg tune` or `write_settings`. Absent settings have their defaults."""
     try:
-        fields = json.loads(Path(path).read_bytes())  # from bytes, json detects UTF-16 and skips a BOM
-    except (ValueError, RecursionError) as error:
+        fields = read_json(Path(path))
+    except ValueError as error:
         raise ValueError(f"{path} is not JSON ({error}): give a file from `rgbdseg tune`") from None
     try:
         if isinstance(fields, dict) and "version" in fields:
@@ -37,14 +38,26 @@ def read_settings(path: PathLike) -> Method:
 
 
 def write_settings(
-    path: PathLike, method: str | Method, *, tuning: Mapping[str, object] | None = None
+    path: PathLike,
+    method: str | Method,
+    *,
+    tuning: Mapping[str, object] | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write every setting, so that the file keeps its meaning if a default changes.
 
-    `tuning` is a record of how they were found, and is never read back.
+    `tuning` is a record of how they were found, and is never read back. A file that rgbdseg did not
+    write, or that was edited since, is replaced only with `overwrite`.
     """
     fields = describe_method(resolve_method(method), Path(path).parent)
-    write_file(path, encode_document(FORMAT_VERSION, {**fields, "tuning": tuning} if tuning else fields))
+    data = seal_document(FORMAT_VERSION, {**fields, "tuning": tuning} if tuning else fields)
+    save_file(path, data, is_our_settings, overwrite=overwrite)
+
+
+def is_our_settings(path: Path) -> bool:
+    """A file of scores has a method and settings too."""
+    fields = read_unedited(path) or {}
+    return "settings" in fields and "frames" not in fields
 
 
 def describe_method(method: Method, folder: Path) -> dict[str, object]:

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rgbdseg._base.arrays import Doubles
-from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.overwriting import save_file
 from rgbdseg.geometry.depth_encodings import GENERIC_KINECT, kinect_disparity, kinect_metres
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.lens import Lens
@@ -64,13 +65,18 @@ class Calibration:
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path} is not a usable calibration: {error}") from None
 
-    def save(self, path: PathLike, *, report: Mapping[str, object] | None = None) -> None:
-        """Write one JSON file. `report` is kept in it for people, and is not read back."""
+    def save(
+        self, path: PathLike, *, report: Mapping[str, object] | None = None, overwrite: bool = False
+    ) -> None:
+        """Write one JSON file. `report` is kept in it for people, and is not read back.
+
+        A file that rgbdseg did not write, or that was edited since, is replaced only with `overwrite`.
+        """
         rig_files.check_name(path)
         data = rig_files.encode(
             self.color, self.depth, self.rotation, self.translation, self.disparity, report
         )
-        write_file(path, data)
+        save_file(path, data, rig_files.is_our_calibration, overwrite=overwrite)
 
     def frame(
         self,

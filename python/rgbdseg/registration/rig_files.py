@@ -11,7 +11,8 @@ import numpy as np
 
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
-from rgbdseg._base.documents import encode_document, find_numbers, parse_document
+from rgbdseg._base.documents import find_numbers, parse_document
+from rgbdseg._base.seals import read_unedited, seal_document
 from rgbdseg._base.versions import check_version
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.lens import Lens, lens_from_matrix
@@ -40,12 +41,18 @@ def encode(
         "translation": translation.tolist(),
         "disparity": disparity,
     }
-    return encode_document(FORMAT_VERSION, fields if report is None else {**fields, "report": report})
+    return seal_document(FORMAT_VERSION, fields if report is None else {**fields, "report": report})
 
 
 def encode_lens(lens: Lens, report: Mapping[str, object]) -> bytes:
     """One camera alone, as a camera file."""
-    return encode_document(FORMAT_VERSION, {**_lens_fields(lens), "report": report})
+    return seal_document(FORMAT_VERSION, {**_lens_fields(lens), "report": report})
+
+
+def is_our_calibration(path: Path) -> bool:
+    """Of two cameras, or of one alone."""
+    fields = set(read_unedited(path) or ())
+    return {"color", "depth", "rotation"} <= fields or {"distortion", "report"} <= fields
 
 
 def read(path: PathLike) -> dict[str, Any]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,6 +18,7 @@ _PROPERTIES = {
     "x": "float", "y": "float", "z": "float", "red": "uchar", "green": "uchar", "blue": "uchar",
     "label": "int", "object": "int",
 }  # fmt: skip
+_VERTEX = np.dtype([(name, _TYPES[kind]) for name, kind in _PROPERTIES.items()])
 
 
 def encode_ply(frame: Frame, labels: Labels, objects: Labels, pose: ArrayLike | None = None) -> bytes:
@@ -22,15 +26,29 @@ def encode_ply(frame: Frame, labels: Labels, objects: Labels, pose: ArrayLike | 
     pixels, points = seen_points(frame, labels > 0, pose)
     colors = frame.color.reshape(-1, 3).take(pixels, axis=0)
     columns = (*points.T, *colors.T, labels.take(pixels), objects.take(pixels))
-    vertices = np.empty(len(pixels), [(name, _TYPES[kind]) for name, kind in _PROPERTIES.items()])
+    vertices = np.empty(len(pixels), _VERTEX)
     for name, values in zip(_PROPERTIES, columns, strict=True):
         vertices[name] = values
+    return _header(len(vertices)) + vertices.tobytes()
+
+
+def is_our_ply(path: Path) -> bool:
+    """A program that saves a cloud again writes a header of its own."""
+    with path.open("rb") as file:
+        opening = file.read(1024)
+    stated = re.search(rb"element vertex (\d+)", opening)
+    count = int(stated[1]) if stated else 0
+    header = _header(count)
+    return opening.startswith(header) and path.stat().st_size == len(header) + count * _VERTEX.itemsize
+
+
+def _header(count: int) -> bytes:
     header = [
         "ply",
         "format binary_little_endian 1.0",
         f"comment rgbdseg version {FORMAT_VERSION}, metres",
-        f"element vertex {len(vertices)}",
+        f"element vertex {count}",
         *(f"property {kind} {name}" for name, kind in _PROPERTIES.items()),
         "end_header\n",
     ]
-    return "\n".join(header).encode() + vertices.tobytes()
+    return "\n".join(header).encode()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
-from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
+from rgbdseg._base.overwriting import save_file
 from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.images import encode_color
 from rgbdseg.methods.base import Plane
-from rgbdseg.results import coco, drawing, ply, records, storing
+from rgbdseg.results import coco, drawing, inventory, ply, records, storing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,16 +99,29 @@ class Segmentation:
             self.objects, self.confidence, file_name or self.frame.name or "", of_leaves=self.of_leaves
         )
 
-    def save_ply(self, path: PathLike, pose: ArrayLike | None = None) -> None:
-        """Write the coloured points, in metres, with their ids in `labels` and `objects`."""
-        write_file(path, ply.encode_ply(self.frame, self.labels, self.objects, pose))
+    def save_ply(self, path: PathLike, pose: ArrayLike | None = None, *, overwrite: bool = False) -> None:
+        """Write the coloured points, in metres, with their ids in `labels` and `objects`.
 
-    def save(self, folder: PathLike, *, keep_frame: bool = True, export: str | Iterable[str] = ()) -> None:
+        A file that rgbdseg did not write is replaced only with `overwrite`.
+        """
+        data = ply.encode_ply(self.frame, self.labels, self.objects, pose)
+        save_file(path, data, ply.is_our_ply, overwrite=overwrite)
+
+    def save(
+        self,
+        folder: PathLike,
+        *,
+        keep_frame: bool = True,
+        export: str | Iterable[str] = (),
+        overwrite: bool = False,
+    ) -> None:
         """Write the labels, the overlay and the measurements into `folder`, and the frame, for `load`.
 
-        `export` adds coco.json for "coco", and cloud.ply for "ply".
+        `export` adds coco.json for "coco", and cloud.ply for "ply". An earlier result is replaced. If it
+        was edited, or other files are in the way, that takes `overwrite`, or FileExistsError is raised.
         """
-        storing.write_result(folder, self.to_files(keep_frame=keep_frame, export=export))
+        files = self.to_files(keep_frame=keep_frame, export=export)
+        inventory.write_result(folder, files, overwrite=overwrite)
 
     def to_files(
         self,
@@ -115,7 +129,7 @@ class Segmentation:
         keep_frame: bool,
         export: str | Iterable[str],
         image_name: str | None = None,
-        stamp: str | None = None,
+        origin: Mapping[str, str] | None = None,
         threads: int | None = None,
     ) -> dict[str, bytes]:
         """What `save` writes, by name and with the index last. `image_name` is for COCO."""
@@ -123,9 +137,9 @@ class Segmentation:
         files = storing.encode_pictures(self.labels, self.objects, self.overlay(), self.is_object.size - 1)
         files |= storing.encode_tables(self.measure(threads=threads), of_leaves=self.of_leaves)
         if "coco" in export:
-            files[storing.COCO_FILE] = json.dumps(self.to_coco(image_name)).encode()
+            files[inventory.COCO_FILE] = json.dumps(self.to_coco(image_name)).encode()
         if "ply" in export:
-            files[storing.PLY_FILE] = ply.encode_ply(self.frame, self.labels, self.objects)
+            files[inventory.PLY_FILE] = ply.encode_ply(self.frame, self.labels, self.objects)
         if keep_frame:
             files |= storing.encode_frame(self.frame)
         return storing.with_index(
@@ -135,12 +149,15 @@ class Segmentation:
             self.confidence,
             self.support,
             of_leaves=self.of_leaves,
-            stamp=stamp,
+            origin=origin,
         )
 
     @classmethod
     def load(cls, folder: PathLike, frame: Frame | None = None) -> Segmentation:
-        """Read what `save` wrote. Give the `frame` if it was not kept."""
+        """Read what `save` wrote. Give the `frame` if it was not kept.
+
+        Corrections painted into objects.png or labels.png are taken in.
+        """
         return cls(**storing.read_result(folder, frame))
 
     def _repr_png_(self) -> bytes:

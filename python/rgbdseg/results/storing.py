@@ -1,9 +1,9 @@
-"""The folder that holds one result."""
+"""The files of one result: encoding them, and reading them back."""
 
 from __future__ import annotations
 
 import io
-import json
+import math
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -13,28 +13,32 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
-from rgbdseg._base.atomic import PathLike, write_files
-from rgbdseg._base.checks import check_choice
-from rgbdseg._base.documents import encode_document
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.checks import check_choice, check_integer
+from rgbdseg._base.seals import seal_document
 from rgbdseg._base.tables import encode_table
-from rgbdseg._base.versions import check_version
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.images import MOST_PNG_IDS, encode_color, encode_labels
 from rgbdseg.io.labels import read_ids
 from rgbdseg.methods.base import Plane
+from rgbdseg.results.inventory import (
+    FORMAT_VERSION,
+    FRAME_FILE,
+    INDEX_FILE,
+    OVERLAY_FILE,
+    PLANTS_FILE,
+    SEGMENTS_FILE,
+    Inventory,
+)
 from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS, Record, plant_totals
 
-FORMAT_VERSION = 1
-_INDEX, _FRAME = "result.json", "frame.npz"
-SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE = "segments.csv", "plants.csv", "coco.json", "cloud.ply"
 EXPORTS = ("coco", "ply")
-RESULT_FILES = (
-    "labels.png", "objects.png", "labels.tiff", "objects.tiff", "overlay.png",
-    SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE, _FRAME, _INDEX,
-)  # fmt: skip
+_MOST_SPARSE_IDS = 2**24  # ids may outnumber the pixels, as a tracker's do
+_MOST_PIXEL_BYTES = 8
 
 
 def checked_exports(export: str | Iterable[str]) -> tuple[str, ...]:
@@ -49,7 +53,7 @@ def encode_pictures(labels: Labels, objects: Labels, overlay: Bytes, largest_id:
     return {
         f"labels{suffix}": encode(labels),
         f"objects{suffix}": encode(objects),
-        "overlay.png": encode_color(overlay),
+        OVERLAY_FILE: encode_color(overlay),
     }
 
 
@@ -63,7 +67,7 @@ def encode_tables(records: list[Record], *, of_leaves: bool) -> dict[str, bytes]
 def encode_frame(frame: Frame) -> dict[str, bytes]:
     stream = io.BytesIO()
     np.savez(stream, color=frame.color, depth=np.empty(0) if frame.depth is None else frame.depth)
-    return {_FRAME: stream.getvalue()}
+    return {FRAME_FILE: stream.getvalue()}
 
 
 def with_index(
@@ -74,9 +78,9 @@ def with_index(
     support: Plane | None,
     *,
     of_leaves: bool,
-    stamp: str | None,
+    origin: Mapping[str, str] | None,
 ) -> dict[str, bytes]:
-    """The files, followed by the index that lists them. `stamp` is for `read_stamped`."""
+    """The files, followed by the index that lists them. `origin` is what a batch knows them by."""
     ids = np.flatnonzero(is_object | (confidence > 0))
     fields = {
         "files": list(files),
@@ -88,82 +92,76 @@ def with_index(
         "largest_id": is_object.size - 1,
         "objects": np.flatnonzero(is_object).tolist(),
         "confidence": dict(zip(ids.tolist(), confidence[ids].tolist(), strict=True)),
-        **({"stamp": stamp, "crc32": list(map(zlib.crc32, files.values()))} if stamp else {}),
+        **(origin or {}),
+        "crc32": list(map(zlib.crc32, files.values())),
     }
-    return {**files, _INDEX: encode_document(FORMAT_VERSION, fields)}
-
-
-def write_result(folder: PathLike, files: Mapping[str, bytes]) -> None:
-    """Also removes the files of an earlier result that this one does not replace."""
-    earlier = listed_files(Path(folder))
-    write_files(folder, files)
-    for name in set(earlier).difference(files):
-        (Path(folder) / name).unlink(missing_ok=True)
-
-
-def listed_files(folder: Path) -> list[str]:
-    """The names that belong to the result in a folder, with the index last; none if it holds no result."""
-    try:
-        names = set(_read_index(folder)["files"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    return [name for name in RESULT_FILES if name in names or name == _INDEX]
-
-
-def read_stamped(folder: Path, stamp: str) -> dict[str, bytes] | None:
-    """The files of a result, if it bears this stamp and all of them are as they were written."""
-    try:
-        index = _read_index(folder)
-        if index["stamp"] != stamp:
-            return None
-        files = {name: (folder / name).read_bytes() for name in index["files"]}
-        return files if list(map(zlib.crc32, files.values())) == index["crc32"] else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    return {**files, INDEX_FILE: seal_document(FORMAT_VERSION, fields)}
 
 
 def read_result(folder: PathLike, frame: Frame | None) -> dict[str, Any]:
     """The fields of a `Segmentation`."""
     root = Path(folder)
     try:
-        index = _read_index(root)
-        labels = read_ids(root / ("labels.tiff" if "labels.tiff" in index["files"] else "labels.png"))
-        frame = frame or _read_frame(root, index)
+        saved = Inventory.read(root)
+        index = saved.index
+        labels, objects, largest_id = _read_ids(saved)
+        frame = frame or _read_frame(saved, labels.size)
         if frame.shape != labels.shape:
             raise ValueError(f"its labels have the shape {labels.shape}, but the frame has {frame.shape}")
-        if labels.max() > index["largest_id"]:
-            raise ValueError(f"its labels do not belong to its {_INDEX}")
-        is_object, confidence = (
-            np.zeros(index["largest_id"] + 1, bool),
-            np.zeros(index["largest_id"] + 1, np.float32),
-        )
-        is_object[index["objects"]] = True
+        is_object, confidence = np.zeros(largest_id + 1, bool), np.zeros(largest_id + 1, np.float32)
+        is_object[objects] = True
         confidence[list(map(int, index["confidence"]))] = list(index["confidence"].values())
         return {
             "frame": frame,
-            "labels": labels.astype(np.int32),
+            "labels": labels,
             "is_object": is_object,
             "confidence": confidence,
             "support": index["support"] and tuple(index["support"]),
             "of_leaves": index["of_leaves"],
         }
-    except (KeyError, IndexError, TypeError, EOFError, zipfile.BadZipFile) as error:
+    except (
+        KeyError,
+        IndexError,
+        TypeError,
+        OverflowError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise ValueError(f"the result in {root} is damaged: {error!r}") from None
     except ValueError as error:
         raise ValueError(f"the result in {root} cannot be loaded: {error}") from None
 
 
-def _read_index(root: Path) -> dict[str, Any]:
-    index: dict[str, Any] = json.loads((root / _INDEX).read_bytes())
-    check_version(index["version"], FORMAT_VERSION)
-    return index
+def _read_ids(saved: Inventory) -> tuple[Labels, list[int], int]:
+    """The labels, the objects' ids and the largest id, with what was painted into either image."""
+    labels_file, objects_file = saved.id_image("labels"), saved.id_image("objects")
+    labels = read_ids(labels_file).astype(np.int32)
+    most = max(labels.size, _MOST_SPARSE_IDS)
+    stated = check_integer("largest_id", saved.index["largest_id"], 0, most)
+    objects = saved.index["objects"]
+    if not saved.is_unchanged(objects_file.name) and objects_file.name in saved.edited:
+        painted = read_ids(objects_file).astype(np.int32)
+        if painted.shape != labels.shape:
+            raise ValueError(f"its {objects_file.name} and {labels_file.name} differ in size")
+        objects = np.unique(painted[painted > 0]).tolist()
+        # What was rubbed out of an object becomes one new segment of background.
+        rubbed_out = max(stated, int(labels.max()), *objects) + 1
+        labels = np.where(painted > 0, painted, np.where(np.isin(labels, objects), rubbed_out, labels))
+    elif not saved.is_unchanged(labels_file.name):
+        present = np.unique(labels)
+        objects = present[np.isin(present, objects) | (present > stated)].tolist()
+    elif labels.max() > stated:
+        raise ValueError(f"its labels do not belong to its {INDEX_FILE}")
+    return labels, objects, check_integer("the largest id", max(stated, int(labels.max())), 0, most)
 
 
-def _read_frame(root: Path, index: Mapping[str, Any]) -> Frame:
-    if _FRAME not in index["files"]:
+def _read_frame(saved: Inventory, pixels: int) -> Frame:
+    if FRAME_FILE not in saved.files:
         raise ValueError("it was saved without its frame: give frame=read_frame(...)")
-    with np.load(root / _FRAME, allow_pickle=False) as arrays:
-        color, depth = arrays["color"], arrays["depth"]
+    with zipfile.ZipFile(saved.folder / FRAME_FILE) as archive:
+        color, depth = (_read_array(archive, f"{name}.npy", pixels) for name in ("color", "depth"))
+    index = saved.index
     camera = index["camera"] and Camera(**index["camera"])
     return Frame(
         color,
@@ -173,6 +171,18 @@ def _read_frame(root: Path, index: Mapping[str, Any]) -> Frame:
         name=index["name"],
         timestamp=index["timestamp"],
     )
+
+
+def _read_array(archive: zipfile.ZipFile, name: str, pixels: int) -> NDArray[Any]:
+    """The header is judged first, since NumPy would reserve whatever it asks for."""
+    with archive.open(name) as file:
+        if np.lib.format.read_magic(file) != (1, 0):
+            raise ValueError(f"its {FRAME_FILE} holds an array that is not an image")
+        shape, _, kind = np.lib.format.read_array_header_1_0(file)
+        if math.prod(shape) * max(kind.itemsize, 1) > pixels * _MOST_PIXEL_BYTES:
+            raise ValueError(f"its {FRAME_FILE} is too large for its labels: {name} has the shape {shape}")
+        file.seek(0)
+        return np.lib.format.read_array(file, allow_pickle=False)
 
 
 def _encode_wide_labels(labels: Labels) -> bytes:

@@ -1,17 +1,18 @@
 """Disparity maps from files, and stereo frames to folders."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from rgbdseg._base.arrays import Floats
-from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import read_camera
-from rgbdseg.io.frames import write_frame
-from rgbdseg.io.images import read_image
+from rgbdseg.io.frame_writing import add_frame, check_frame_place
+from rgbdseg.io.images import encode_color, read_image
 
 
 def read_disparity(path: PathLike, scale: float | None = None) -> Floats:
@@ -47,24 +48,27 @@ def frame_paths(folder: Path, name: str) -> tuple[Path, Path]:
     return folder / "color" / f"{name}.png", folder / "depth" / f"{name}.tiff"
 
 
-def check_destination(folder: Path, name: str, frame: Frame) -> None:
-    """Raise if adding the frame would spoil the folder."""
-    color, depth = frame_paths(folder, name)
-    if (older := depth.with_suffix(".png")).exists():
-        raise ValueError(
-            f"{older} would be a second depth map of this frame: remove it, or choose another name"
-        )
+def check_destination(
+    folder: Path, name: str, frame: Frame, *, inputs: Iterable[Path | None] = (), overwrite: bool = False
+) -> None:
+    """Raise if adding the frame would lose a file or spoil the folder."""
+    color, _ = frame_paths(folder, name)
     # A folder has one camera file, which makes every depth map in it count as metric.
     if (folder / "camera.json").exists():
-        fits = read_camera(folder / "camera.json") == frame.camera
+        fits = frame.camera is not None and (overwrite or read_camera(folder / "camera.json") == frame.camera)
     else:
         fits = frame.camera is None or all(path == color for path in color.parent.glob("*"))
     if not fits:
         raise ValueError(f"{folder} is for frames with another camera or scale: choose another output folder")
+    images = {f"depth/{name}.tiff": None, f"color/{name}.png": encode_color(frame.color)}
+    check_frame_place(folder, name, frame.camera, images, inputs=inputs, overwrite=overwrite)
 
 
-def write_stereo_frame(folder: Path, name: str, frame: Frame) -> None:
+def write_stereo_frame(folder: Path, name: str, frame: Frame, *, overwrite: bool = False) -> None:
     """As `write_frame`, but with depth as floats: millimetres would cut a close surface into terraces."""
     assert frame.depth is not None
-    write_file(frame_paths(folder, name)[1], cv2.imencode(".tiff", frame.depth)[1].tobytes())
-    write_frame(folder, name, Frame(frame.color, camera=frame.camera))
+    images = {
+        f"depth/{name}.tiff": cv2.imencode(".tiff", frame.depth)[1].tobytes(),
+        f"color/{name}.png": encode_color(frame.color),
+    }
+    add_frame(folder, name, frame.camera, images, overwrite=overwrite)

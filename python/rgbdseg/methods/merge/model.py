@@ -15,7 +15,8 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
-from rgbdseg._base.atomic import PathLike, write_file
+from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.overwriting import save_file
 from rgbdseg._base.versions import check_version
 
 FORMAT_VERSION = 1
@@ -50,14 +51,15 @@ class Model:
     def __reduce__(self) -> tuple[type[Model], tuple[int, Mapping[Stage, Network]]]:
         return Model, (self.cell, self.networks)  # without `compiled`, so that it can go to a worker
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """A file that is not a model is replaced only with `overwrite`."""
         arrays = {"version": np.array(FORMAT_VERSION), "cell": np.array(self.cell)}
         for stage, network in self.networks.items():
             for index, (weights, biases) in enumerate(network):
                 arrays[_key(stage, index)] = np.column_stack([weights, biases])
         stream = io.BytesIO()
         np.savez(stream, **arrays)  # type: ignore[arg-type]
-        write_file(path, stream.getvalue())
+        save_file(path, stream.getvalue(), is_model, overwrite=overwrite)
 
     @staticmethod
     def load(path: PathLike) -> Model:
@@ -68,6 +70,14 @@ class Model:
     @lru_cache
     def shipped(name: str) -> Model:
         return Model.load(Path(__file__).parents[2] / "models" / f"{name}.npz")
+
+
+def is_model(path: Path) -> bool:
+    try:
+        Model.load(path)
+    except ValueError:
+        return False
+    return True
 
 
 def _key(stage: Stage, layer: int) -> str:
