@@ -28,7 +28,8 @@ def test_captures_and_calibrates_again_from_the_saved_views(command, monkeypatch
     assert len(json.loads((tmp_path / "calibration.json").read_text())["report"]["errors"]) == 8
 
     (tmp_path / "views/ir/0001.png").unlink()
-    assert "rejected 0001: no ir image" in command("calibrate", "views", *BOARD)[1]
+    assert "--overwrite" in command("calibrate", "views", *BOARD)[2]
+    assert "rejected 0001: no ir image" in command("calibrate", "views", *BOARD, "--overwrite")[1]
     rig = Calibration.load("calibration.json")
     assert rendered.pose_error(rig)[1] < 0.5
     assert rig.depth.camera.cx == pytest.approx(rendered.DEPTH.camera.cx, abs=1)
