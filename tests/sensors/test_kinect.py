@@ -159,7 +159,7 @@ def test_the_device_registers_by_default_also_after_a_calibration_view(driver):
     [
         ("kinect", {"count": 0}, "no Kinect found"),
         ("kinect:1", {}, "no Kinect 1: found 1"),
-        ("kinect", {"device": None}, "would not open.*udev"),
+        ("kinect", {"device": None}, "would not open.*udev.*1473.*audio firmware"),
         ("kinect", {"start_status": -1}, "would not stream DEPTH_REGISTERED"),
     ],
 )

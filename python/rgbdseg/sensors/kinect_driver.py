@@ -106,7 +106,9 @@ class Driver:
         if device is None:
             raise OSError(
                 f"Kinect {self._index} would not open: close other programs that use it, install "
-                "libfreenect's udev rules, and unload the gspca_kinect kernel module"
+                "libfreenect's udev rules, and unload the gspca_kinect kernel module; a model 1473 or a "
+                "Kinect for Windows also needs its audio firmware (audios.bin), since its motor is opened "
+                "through the audio device"
             )
         stack.callback(freenect.close_device, device)
         return context, device

@@ -21,6 +21,8 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.sensors.base import BACKLOG, TIMEOUT, Source
 from rgbdseg.sensors.mailbox import Mailbox
 from rgbdseg.sensors.pairing import Pair, Pairing
+from rgbdseg.sensors.realsense_alignment import Alignment
+from rgbdseg.sensors.realsense_clock import Timeline
 from rgbdseg.sensors.realsense_streams import choose_streams, find_device, rgb
 
 _POLL_SECONDS = 0.2
@@ -41,17 +43,18 @@ class _Streams(Source):
         self._timeout = check_number("timeout", timeout, positive=True)
         self._cleanup = ExitStack()
         weakref.finalize(self, self._cleanup.close)  # the library's threads must not outlive Python
+        self._timeline = Timeline(title)
+        self._align: Alignment | None = None
         self._first_seconds: float | None = None
         self._previous_number: int | None = None
 
     def _start(self, device: Any) -> None:
-        rs = self._rs
         self._device = device
-        color, depth = streams = choose_streams(rs, device, self._title)
+        color, depth = streams = choose_streams(self._rs, device, self._title)
         self._pairing = Pairing(max(color.profile.fps(), depth.profile.fps()))
         self._color_is_slower = color.profile.fps() < depth.profile.fps()
-        self._images: Mailbox[Any] = Mailbox(2 * BACKLOG)
-        self._align = rs.align(rs.stream.color)
+        self._depth_sensor = depth.sensor
+        self._images: Mailbox[tuple[Any, float]] = Mailbox(2 * BACKLOG)
         # A D405 has both streams on one sensor.
         sensors = {stream.sensor_index: stream.sensor for stream in streams}
         for index, sensor in sensors.items():
@@ -66,41 +69,55 @@ class _Streams(Source):
         with self._driver_errors():
             color, depth, seconds = self._next_pair()
             number = (color if self._color_is_slower else depth).get_frame_number()
-            unit = float(f"{depth.as_depth_frame().get_units():.6g}")  # 0.001, not its nearest float32
-            lens = color.get_profile().as_video_stream_profile().get_intrinsics()
-            pixels, values = rgb(color), np.asarray(self._aligned(color, depth).get_data())
+            unit = self._unit(depth)
+            if self._align is None or self._align.unit != unit:
+                self._align = Alignment(color.get_profile(), depth.get_profile(), unit)
+            pixels, values = rgb(color), self._align(np.asarray(depth.get_data()))
         if self._previous_number is not None:
             self.dropped += max(number - self._previous_number - 1, 0)
         self._previous_number = number
         if self._first_seconds is None:
             self._first_seconds = seconds
-        camera = self._camera or Camera(lens.fx, lens.fy, lens.ppx, lens.ppy, lens.width, lens.height)
+        camera = self._camera or self._align.color_lens.camera
         seconds -= self._first_seconds
         return Frame(pixels, values, camera, depth_scale=unit, name=self._next_name(), timestamp=seconds)
 
     def _next_pair(self) -> Pair:
-        deadline = time.monotonic() + self._timeout
+        deadline, seen = time.monotonic() + self._timeout, set()
         while time.monotonic() < deadline:
             ended = self._has_ended()  # asked first, so that the last images are not missed
-            if (image := self._images.get(_POLL_SECONDS)) is not None:
+            if (item := self._images.get(_POLL_SECONDS)) is not None:
+                image, received = item
                 is_depth = image.get_profile().stream_type() == self._rs.stream.depth
-                if pair := self._pairing.add(image, image.get_timestamp() / 1000, is_depth=is_depth):
+                seen.add(is_depth)
+                if pair := self._pairing.add(
+                    image, self._seconds(image, received, is_depth), is_depth=is_depth
+                ):
                     return pair
-            elif ended and self._count:
-                raise StopIteration
             elif ended:
+                if pair := self._pairing.take(ended=True):
+                    return pair
+                if self._count:
+                    raise StopIteration
                 raise ValueError(f"{self._title} has no colour and depth taken together: {self._cure}")
+        if len(seen) == 2:
+            raise TimeoutError(
+                f"{self._title} sends colour and depth, but for {self._timeout:g} s their timestamps were "
+                "too far apart to pair: set global_time_enabled the same on both sensors"
+            )
         raise TimeoutError(f"{self._title} sent no frame for {self._timeout:g} s: {self._cure}")
 
-    def _aligned(self, color: Any, depth: Any) -> Any:
-        def bundle(_: object, source: Any) -> None:
-            source.frame_ready(source.allocate_composite_frame([depth, color]))
+    def _unit(self, depth: Any) -> float:
+        stated = depth.as_depth_frame().get_units() or self._depth_sensor.get_option(
+            self._rs.option.depth_units
+        )
+        return float(f"{stated:.6g}")  # 0.001, not its nearest float32
 
-        # `align` takes only a frameset, and only a processing block can make one.
-        block, output = self._rs.processing_block(bundle), self._rs.frame_queue(1)
-        block.start(output)
-        block.invoke(depth)
-        return self._align.process(output.wait_for_frame().as_frameset()).get_depth_frame()
+    def _seconds(self, image: Any, received: float, is_depth: bool) -> float:
+        key = self._rs.frame_metadata_value.time_of_arrival
+        recorded = image.get_frame_metadata(key) / 1000 if image.supports_frame_metadata(key) else None
+        stamp, domain = image.get_timestamp() / 1000, image.get_frame_timestamp_domain()
+        return self._timeline.seconds(stamp, domain, received if self.live else recorded, is_depth=is_depth)
 
     def _has_ended(self) -> bool:
         return False
@@ -147,6 +164,8 @@ class RealSenseRecording(_Streams):
         if not Path(path).is_file():
             raise FileNotFoundError(f"{path} does not exist, or is not a file")
         super().__init__(str(path), camera, timeout)
+        if Path(path).suffix.lower() == ".db3":
+            self._cure += ", not a plain ROS 2 bag; pyrealsense2 2.55 and earlier read only .bag"
         with self._driver_errors():
             playback = self._rs.context().load_device(str(path))
             playback.set_real_time(False)
@@ -162,10 +181,10 @@ class RealSenseRecording(_Streams):
         return bool(self._device.current_status() == self._rs.playback_status.stopped)
 
 
-def _receive(images: Mailbox[Any], wait: bool, image: Any) -> None:
+def _receive(images: Mailbox[tuple[Any, float]], wait: bool, image: Any) -> None:
     # The library's own frame_queue would wait for room while holding the GIL.
     image.keep()
-    images.put(image, wait=wait)
+    images.put((image, time.monotonic()), wait=wait)
 
 
 def _quietly(action: Any) -> None:

@@ -33,7 +33,10 @@ def find_device(rs: Any, serial: str | None) -> Any:
         device.get_info(key): device for device in rs.context().query_devices() if device.supports(key)
     }
     if not devices:
-        raise OSError("no RealSense found: check its USB 3 cable, and install librealsense's udev rules")
+        raise OSError(
+            "no RealSense found: check its USB 3 cable, and install librealsense's udev rules; "
+            'an L515 needs the last release that knows it, from pip install "pyrealsense2==2.54.2.*"'
+        )
     if serial is None:
         return next(iter(devices.values()))
     if str(serial) not in devices:
@@ -60,7 +63,13 @@ def choose_streams(rs: Any, device: Any, title: str) -> tuple[Stream, Stream]:
         ]
         if not usable:
             raise ValueError(f"{title} has no {what} stream: one is needed, as {' or '.join(formats)}")
-        return max(usable, key=rank)
+        chosen = max(usable, key=rank)
+        if chosen.profile.fps() <= 0:
+            raise ValueError(
+                f"{title} states no frame rate or calibration, so it looks like a plain ROS 2 bag: "
+                "only recordings made by librealsense, as with the RealSense Viewer, open here"
+            )
+        return chosen
 
     return best(rs.stream.color, "colour", list(_TO_RGB)), best(rs.stream.depth, "depth", ["z16"])
 
