@@ -47,7 +47,9 @@ every_method = pytest.mark.parametrize("name", METHODS)
 def cases(draw, name):
     """The arrays and camera, and the options of `segment`."""
     color, depth, camera = draw(awkward.inputs())
-    choices = {setting: st.sampled_from(values) for setting, values in SETTINGS[name].items()}
+    # A method with no extremes listed above is tried at the ends of its tunable ranges.
+    extremes = SETTINGS.get(name) or {key: span[:2] for key, span in build_method(name, {}).tunable.items()}
+    choices = {setting: st.sampled_from(values) for setting, values in extremes.items()}
     settings = draw(st.just({}) | st.fixed_dictionaries({}, optional=choices))
     mask = draw(awkward.masks(color.shape[:2]))
     if settings.get("features") in ("depth", "gradient"):
