@@ -8,6 +8,25 @@ from rgbdseg import cli
 SHARED = Path(os.environ.get("RGBDSEG_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
 
+def fail_if_a_tool_is_missing(report):
+    """With RGBDSEG_REQUIRE_TOOLS set, as in CI, a skip by `importorskip` or `need` is a failure."""
+    if report.skipped and isinstance(report.longrepr, tuple) and os.environ.get("RGBDSEG_REQUIRE_TOOLS"):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        if reason.startswith(("could not import", "could not find")):
+            report.outcome, report.longrepr = "failed", f"{reason}, and RGBDSEG_REQUIRE_TOOLS is set"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_a_tool_is_missing((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_a_tool_is_missing((yield))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real frames. Tests that use it skip where it is absent."""

@@ -43,8 +43,8 @@ def decode(vectors: ArrayLike, low: float, high: float, *, periodic: bool = Fals
 
     It inverts `encode` exactly, and ignores outliers in an average of encoded values.
 
-    >>> decode(encode([0.31, 0.33, 0.9], 0, 1, 12).mean(axis=0), 0, 1).round(2)
-    np.float64(0.32)
+    >>> print(decode(encode([0.31, 0.33, 0.9], 0, 1, 12).mean(axis=0), 0, 1).round(2))
+    0.32
     """
     channels = np.atleast_1d(np.asarray(vectors, np.float64))
     n = channels.shape[-1]

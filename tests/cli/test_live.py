@@ -54,19 +54,35 @@ def counts(process):
     return tuple(map(int, re.search(r"shown: (\d+) frames, (\d+) dropped", output).groups()))
 
 
+def wait_for_overlay(screen, process, frame, pixels):
+    """Until the colours of the object and of the background each cover this many pixels."""
+    expected = np.unique(Tracker().update(frame).overlay()[[120, 200], [160, 30]], axis=0)
+    deadline = time.monotonic() + 30
+    while not all((screen.picture() == color).all(axis=2).sum() > pixels for color in expected):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_the_picture_grows_with_the_window(screen, live, frame):
+    process = live(screen.environment, [0], "--hold")
+    wait_for_overlay(screen, process, frame, 2000)
+    screen.xdotool("windowsize", screen.window(), "700", "560")
+    wait_for_overlay(screen, process, frame, 8000)
+
+
+def test_without_tkinter_it_says_what_to_install(command, frame, tmp_path, monkeypatch):
+    write_frame(tmp_path, "0", frame)
+    monkeypatch.setitem(sys.modules, "tkinter", None)
+    status, _, errors = command("live", tmp_path)
+    assert status == 1
+    assert "python3-tk" in errors
+
+
 @pytest.mark.parametrize("way", ["q", "Escape", "button", "Ctrl-C"])
 def test_it_shows_the_overlay_until_it_is_closed(screen, live, frame, way):
     # It closes alike while it holds the last frame, and while it waits for the next.
     process = live(screen.environment, [0], "--hold") if way == "q" else live(screen.environment, [0, 1000])
-    expected = np.unique(Tracker().update(frame).overlay()[[120, 200], [160, 30]], axis=0)
-    deadline = time.monotonic() + 30
-    while not all((screen.picture() == color).all(axis=2).sum() > 2000 for color in expected):
-        assert process.poll() is None and time.monotonic() < deadline
-        screen.window()
-        time.sleep(0.3)
-        if not screen.picture().any():
-            screen.remap()
-            time.sleep(0.3)
+    wait_for_overlay(screen, process, frame, 2000)
     if way == "button":
         screen.click_close_button()
     elif way == "Ctrl-C":
@@ -84,7 +100,7 @@ def test_it_drops_frames_that_come_too_fast_and_ends_with_the_folder(screen, liv
 
 @pytest.mark.parametrize(("display", "message"), [("", "there is no display"), ("junk", "check DISPLAY")])
 def test_without_a_display_it_says_so_in_one_line(live, display, message):
-    process = live({**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}, [0])
+    process = live({**os.environ, "DISPLAY": display}, [0])
     errors = process.communicate(timeout=30)[1]
     assert (process.returncode, errors.count("\n")) == (1, 1)
     assert message in errors

@@ -7,6 +7,7 @@ import struct
 import subprocess
 
 import numpy as np
+import pytest
 
 from sensors.needs import need
 
@@ -14,10 +15,11 @@ from sensors.needs import need
 class Screen:
     def __init__(self, folder):
         need(shutil.which("Xvfb") and shutil.which("xdotool"), "Xvfb and xdotool")
+        pytest.importorskip("tkinter", exc_type=ImportError)
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-fbdir", folder, "-noreset"]
         self.server = subprocess.Popen([*command, "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True)
         self.display = f":{int(self.server.stdout.readline())}"
-        self.environment = {**os.environ, "DISPLAY": self.display, "QT_QPA_PLATFORM": "xcb"}
+        self.environment = {**os.environ, "DISPLAY": self.display}
         self.dump = folder / "Xvfb_screen0"
 
     def close(self):
@@ -34,11 +36,6 @@ class Screen:
 
     def window(self):
         return self.xdotool("search", "--sync", "--onlyvisible", "--name", "^rgbdseg$").split()[0]
-
-    def remap(self):
-        """On a bare Xvfb, OpenCV's Qt now and then paints a window only once it is mapped again."""
-        window = self.window()
-        self.xdotool("windowunmap", "--sync", window, "windowmap", "--sync", window)
 
     def press(self, key):
         self.xdotool("windowfocus", "--sync", self.window(), "key", key)

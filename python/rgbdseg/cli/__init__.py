@@ -54,7 +54,8 @@ def make_parser(chosen: str) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     args = make_parser(words[0]).parse_args(words)
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # its warnings repeat our errors
+    # OpenCV's warnings repeat our errors. Before 4.13, the function that silences them is on cv2 itself.
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)
     try:
         return int(args.run(args) or 0)
     except KeyboardInterrupt:
