@@ -53,6 +53,24 @@ def test_an_earlier_recording_is_left_alone(command, folder):
     assert sorted(folder.rglob("*")) == before
 
 
+def test_overwrite_replaces_a_recording_only_with_a_whole_one(command, folder, tmp_path):
+    out = tmp_path / "out"
+    command("record", folder, "-o", out)
+    (out / "notes.txt").write_text("mine")
+    assert command("record", folder, "-o", out, "--frames", 2, "--overwrite")[0] == 0
+    assert {path.name for path in out.iterdir()} == {
+        "color",
+        "depth",
+        "camera.json",
+        "timestamps.csv",
+        "notes.txt",
+    }
+    assert len(whole_frames(out)) == 2
+    (folder / "color/f1.png").write_bytes(b"")
+    assert command("record", folder, "-o", out, "--overwrite")[0] == 1
+    assert len(whole_frames(out)) == 2
+
+
 def test_a_source_that_fails_at_once_leaves_nothing(command, folder, tmp_path):
     (folder / "color" / "f0.png").write_bytes(b"")
     assert command("record", folder, "-o", tmp_path / "out")[0] == 1

@@ -7,6 +7,7 @@ examples:
 
 import argparse
 import math
+import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -38,10 +39,14 @@ def run(args: argparse.Namespace) -> None:
             signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
         )
         source = stack.enter_context(chosen_source(args))
-        recording = Recording(args.output)
+        # An earlier recording stays until the new one has ended well.
+        replaces = args.overwrite and args.output.is_dir() and any(args.output.iterdir())
+        recording = Recording(args.output / f"new-recording-{os.getpid()}" if replaces else args.output)
         stack.callback(_report, recording, source)
         with recording, suppress(KeyboardInterrupt):
             _copy(source, recording, frames, seconds)
+        if replaces and recording.saved:
+            recording.move_to(args.output)
     if not recording.saved:
         raise KeyboardInterrupt
 

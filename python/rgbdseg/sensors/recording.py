@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import csv
+import shutil
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.atomic import PathLike, make_folder
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.io.frame_writing import CAMERA_FILE
 from rgbdseg.io.frames import write_frame
-from rgbdseg.io.timestamps import TIMESTAMPS_FILE
+from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
 
 _WRITERS = 3  # one thread cannot count on encoding PNGs at a camera's rate
 _MOST_PENDING = 60
@@ -29,7 +31,9 @@ class Recording:
         self.saved = 0
         self._is_new = not self.folder.exists()
         if not self._is_new and (not self.folder.is_dir() or any(self.folder.iterdir())):
-            raise FileExistsError(f"{folder} exists and is not an empty folder: record into a new one")
+            raise FileExistsError(
+                f"{folder} exists and is not an empty folder: record into a new one, or give --overwrite"
+            )
         self.folder.mkdir(parents=True, exist_ok=True)
         self._write_row("x", "name", "timestamp")  # of two recorders that start together, one fails here
         self._pool = ThreadPoolExecutor(_WRITERS)
@@ -47,6 +51,22 @@ class Recording:
         self._pending.append(self._pool.submit(self._write, frame.name, frame, previous))
         while len(self._pending) > _MOST_PENDING or (len(self._pending) > 1 and self._pending[0].done()):
             self._pending.popleft().result()
+
+    def move_to(self, folder: Path) -> None:
+        """Once finished, take the place of the recording in `folder`, whose other files stay."""
+        times = folder / TIMESTAMPS_FILE
+        earlier = set(read_timestamps(times)) if times.exists() else set()
+        new = [path.relative_to(self.folder) for path in self.folder.rglob("*") if path.is_file()]
+        for name in new:
+            make_folder((folder / name).parent)
+            shutil.move(self.folder / name, folder / name)
+        old = [
+            path for part in ("color", "depth") for path in folder.glob(f"{part}/*") if path.stem in earlier
+        ]
+        for path in {*old, folder / CAMERA_FILE}.difference(folder / name for name in new):
+            path.unlink(missing_ok=True)
+        shutil.rmtree(self.folder)
+        self.folder = folder
 
     def __enter__(self) -> Recording:
         return self
