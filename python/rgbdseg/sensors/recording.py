@@ -13,7 +13,7 @@ from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frame_writing import CAMERA_FILE
 from rgbdseg.io.frames import write_frame
-from rgbdseg.io.timestamps import TIMESTAMPS_FILE, read_timestamps
+from rgbdseg.io.timestamps import TIMESTAMPS_FILE
 
 _WRITERS = 3  # one thread cannot count on encoding PNGs at a camera's rate
 _MOST_PENDING = 60
@@ -55,7 +55,8 @@ class Recording:
     def move_to(self, folder: Path) -> None:
         """Once finished, take the place of the recording in `folder`, whose other files stay."""
         times = folder / TIMESTAMPS_FILE
-        earlier = set(read_timestamps(times)) if times.exists() else set()
+        lines = times.read_text("utf-8", "replace").splitlines() if times.exists() else []
+        earlier = {row[0] for row in csv.reader(lines[1:]) if row}
         new = [path.relative_to(self.folder) for path in self.folder.rglob("*") if path.is_file()]
         for name in new:
             make_folder((folder / name).parent)
