@@ -9,11 +9,11 @@ using namespace rgbdseg::merge;
 int main(int argc, char** argv) {
   const bench::Options options(argc, argv);
   const bench::Scene scene(options.width, options.height);
-  Team team(options.threads);
+  ThreadPool pool(options.threads);
   Surface surface;
   Macropixels macropixels;
   bench::report("grid, noise and normals", 51,
-                [&] { surface = make_surface(scene.frame, scene.mask, Settings().working_pixels, team); });
-  bench::report("macropixels", 51, [&] { macropixels = make_macropixels(surface, Model().cell, team); });
-  bench::report("borders", 51, [&] { measure_borders(surface, macropixels, team); });
+                [&] { surface = make_surface(scene.frame, scene.mask, Settings().working_pixels, pool); });
+  bench::report("macropixels", 51, [&] { macropixels = make_macropixels(surface, Model().cell, pool); });
+  bench::report("borders", 51, [&] { measure_borders(surface, macropixels, pool); });
 }

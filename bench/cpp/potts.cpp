@@ -38,7 +38,7 @@ int plain_sample(BondMap<const float> couplings, const Sampling& settings, Image
 int main(int argc, char** argv) {
   const bench::Options options(argc, argv);
   const bench::Scene scene(options.width, options.height);
-  Team team(options.threads);
+  ThreadPool pool(options.threads);
 
   // The stacked features of eq. 7, since the channel tables are Python's to build.
   Settings settings{{{}, 20, 1.5f}, 0.9f, {}, 40};
@@ -52,14 +52,14 @@ int main(int argc, char** argv) {
   const Raster<int32_t> labels(options.width, options.height);
   const Raster<float> values(options.width * kDirections, options.height);
   const BondMap<float> bonds{values.data, options.width, options.height};
-  bench::report("whole method", 11, [&] { segment(scene.frame, scene.mask, settings, labels, team); });
+  bench::report("whole method", 11, [&] { segment(scene.frame, scene.mask, settings, labels, pool); });
   bench::report("features and couplings", 11, [&] {
-    couplings(bonds, settings.scale * bond_distances(scene.frame, scene.mask, settings.features, bonds, team),
-              bonds, team);
+    couplings(bonds, settings.scale * bond_distances(scene.frame, scene.mask, settings.features, bonds, pool),
+              bonds, pool);
   });
   int tuned_count = 0, plain_count = 0;
   const double tuned = bench::report(
-      "tuned sampler", 11, [&] { tuned_count = sample(bonds, settings.sampling, labels, {}, team); });
+      "tuned sampler", 11, [&] { tuned_count = sample(bonds, settings.sampling, labels, {}, pool); });
   const double plain = bench::report("plain sampler", 1,
                                      [&] { plain_count = plain_sample(bonds, settings.sampling, labels); });
   std::printf("%.0f times as fast; %d clusters against %d\n", plain / tuned, tuned_count, plain_count);

@@ -43,17 +43,17 @@ int plain_peel(const std::vector<float>& payoff, int n, double tolerance) {
 int main(int argc, char** argv) {
   const bench::Options options(argc, argv);
   const bench::Scene scene(options.width, options.height);
-  Team team(options.threads);
+  ThreadPool pool(options.threads);
   Settings settings;
   settings.depth_variance = 1e-5f;  // the scene is plain, and would give few macropixels
   const Raster<int32_t> labels(options.width, options.height);
-  bench::report("whole method", 11, [&] { segment(scene.frame, scene.mask, settings, labels, team); });
-  find_macropixels(scene.frame, scene.mask, settings, labels, team);
+  bench::report("whole method", 11, [&] { segment(scene.frame, scene.mask, settings, labels, pool); });
+  find_macropixels(scene.frame, scene.mask, settings, labels, pool);
   const int n = *std::max_element(labels.pixels.begin(), labels.pixels.end());
-  const std::vector<float> payoff = find_payoff(scene.frame, scene.mask, settings, labels, n, team);
+  const std::vector<float> payoff = find_payoff(scene.frame, scene.mask, settings, labels, n, pool);
   int tuned_count = 0, plain_count = 0;
   const double tuned = bench::report("tuned replicator", 11, [&] {
-    tuned_count = static_cast<int>(peel_clusters(payoff.data(), n, settings.dynamics, team).converged.size());
+    tuned_count = static_cast<int>(peel_clusters(payoff.data(), n, settings.dynamics, pool).converged.size());
   });
   const double plain = bench::report(
       "plain replicator", 1, [&] { plain_count = plain_peel(payoff, n, settings.dynamics.tolerance); });

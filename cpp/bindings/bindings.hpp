@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "grid/image.hpp"
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg {
 
@@ -92,15 +92,15 @@ Array<T> to_array(const std::vector<T>& values) {
   return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
-// Runs work(team) with the GIL released. Ctrl-C stops it.
+// Runs work(pool) with the GIL released. Ctrl-C stops it.
 template <class F>
 auto run_released(int threads, const F& work) {
   py::gil_scoped_release released;
-  Team team(threads, [] {
+  ThreadPool pool(threads, [] {
     py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   });
-  return work(team);
+  return work(pool);
 }
 
 }  // namespace rgbdseg

@@ -19,7 +19,7 @@ Array<int32_t> labels_by(const Array<uint8_t>& color, const Array<float>& depth,
   const Frame frame = view_frame(color, depth, camera);
   const auto inside = view_mask(mask, frame);
   Output<int32_t> labels(inside.width, inside.height);
-  run_released(threads, [&](Team& team) { paint(frame, inside, settings, labels.image, team); });
+  run_released(threads, [&](ThreadPool& pool) { paint(frame, inside, settings, labels.image, pool); });
   return labels.array;
 }
 
@@ -47,24 +47,25 @@ void bind_game(py::module_& module) {
                 *std::max_element(labels.data, labels.data + labels.size()) <= count,
             "macropixels must have the size of the frame");
     return to_square(
-        run_released(1,
-                     [&](Team& team) { return find_payoff(frame, inside, settings, labels, count, team); }),
+        run_released(
+            1, [&](ThreadPool& pool) { return find_payoff(frame, inside, settings, labels, count, pool); }),
         count);
   });
 
   module.def("minimax_path", [](const Array<float>& depth, int from, int to) {
     const auto image = view<float>(depth, "depth");
     require_inside({from, to}, image);
-    const Path path = run_released(
-        1, [&](Team& team) { return minimax_path(drop_keys(image, team), image.width, from, to, team); });
+    const Path path = run_released(1, [&](ThreadPool& pool) {
+      return minimax_path(drop_keys(image, pool), image.width, from, to, pool);
+    });
     return std::pair(to_array(path.pixels), path.largest_step);
   });
 
   module.def("minimax_steps", [](const Array<float>& depth, const std::vector<int32_t>& pixels) {
     const auto image = view<float>(depth, "depth");
     require_inside(pixels, image);
-    const auto steps = run_released(1, [&](Team& team) {
-      return SpanningTree(drop_keys(image, team), image.width, team).largest_steps(pixels);
+    const auto steps = run_released(1, [&](ThreadPool& pool) {
+      return SpanningTree(drop_keys(image, pool), image.width, pool).largest_steps(pixels);
     });
     return to_square(steps, pixels.size());
   });
@@ -73,7 +74,7 @@ void bind_game(py::module_& module) {
     require(payoff.ndim() == 2 && payoff.shape(0) == payoff.shape(1), "payoff must be a square matrix");
     const int n = static_cast<int>(payoff.shape(0));
     const Clusters clusters =
-        run_released(1, [&](Team& team) { return peel_clusters(payoff.data(), n, dynamics, team); });
+        run_released(1, [&](ThreadPool& pool) { return peel_clusters(payoff.data(), n, dynamics, pool); });
     return py::make_tuple(to_array(clusters.cluster), to_array(clusters.share), to_array(clusters.converged));
   });
 }

@@ -23,7 +23,7 @@ void bind_geometry(py::module_& module) {
                       widest,
                       magnification};
         Output<float> registered(width, height);
-        run_released(threads, [&](Team& team) { register_depth(source, rig, registered.image, team); });
+        run_released(threads, [&](ThreadPool& pool) { register_depth(source, rig, registered.image, pool); });
         return registered.array;
       });
 }

@@ -5,17 +5,19 @@
 namespace rgbdseg {
 
 void bind_grid(py::module_& module) {
+  module.def("instruction_set", &instruction_set_name);
+
   module.def("to_metres", [](const Array<float>& raw, double metres_per_unit) {
     const auto values = view<float>(raw, "depth");
     Output<float> metres(values.width, values.height);
-    run_released(1, [&](Team&) { to_metres(values, metres_per_unit, metres.image); });
+    run_released(1, [&](ThreadPool&) { to_metres(values, metres_per_unit, metres.image); });
     return metres.array;
   });
 
   module.def("relabel", [](const Array<int32_t>& labels, const Array<int32_t>& table) {
     const auto ids = view_ids(labels, table.size());
     Output<int32_t> result(ids.width, ids.height);
-    run_released(1, [&](Team& team) { relabel(ids, table.data(), result.image, team); });
+    run_released(1, [&](ThreadPool& pool) { relabel(ids, table.data(), result.image, pool); });
     return result.array;
   });
 

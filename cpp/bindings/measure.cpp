@@ -47,8 +47,8 @@ void bind_measure(py::module_& module) {
     std::vector<int32_t> object_of(is_object.size());
     for (int id = 0, count = 0; id < is_object.size(); ++id)
       object_of[id] = is_object.data()[id] ? count++ : -1;
-    return run_released(threads,
-                        [&](Team& team) { return survey(frame, ids, object_of, {support, solid}, team); });
+    return run_released(
+        threads, [&](ThreadPool& pool) { return survey(frame, ids, object_of, {support, solid}, pool); });
   });
 }
 

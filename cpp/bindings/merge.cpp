@@ -8,26 +8,38 @@ namespace {
 
 using namespace merge;
 
-using LayerArrays = std::pair<Array<float>, Array<float>>;  // weights, biases
+using LayerArrays = std::pair<Array<float>, Array<float>>;                           // weights, biases
+using NamedNetwork = std::pair<std::vector<std::string>, std::vector<LayerArrays>>;  // features, layers
 
-Network copy_network(const std::vector<LayerArrays>& layers) {
-  Network network;
-  for (const auto& [weights, biases] : layers) {
-    require(weights.ndim() == 2 && biases.ndim() == 1 && biases.size() == weights.shape(0) &&
-                weights.size() > 0 && std::max(weights.shape(0), weights.shape(1)) <= kWidestLayer &&
-                (network.empty() || network.back().outputs == weights.shape(1)),
-            "a network's layers do not fit together");
-    network.push_back({static_cast<int>(weights.shape(1)),
-                       static_cast<int>(weights.shape(0)),
-                       {weights.data(), weights.data() + weights.size()},
-                       {biases.data(), biases.data() + biases.size()}});
+std::vector<Layer> copy_layers(const std::vector<LayerArrays>& arrays) {
+  std::vector<Layer> layers;
+  for (const auto& [weights, biases] : arrays) {
+    require(
+        weights.ndim() == 2 && biases.ndim() == 1 && biases.size() == weights.shape(0) && weights.size() > 0,
+        "a layer's weights and biases do not fit together");
+    layers.push_back({static_cast<int>(weights.shape(1)),
+                      static_cast<int>(weights.shape(0)),
+                      {weights.data(), weights.data() + weights.size()},
+                      {biases.data(), biases.data() + biases.size()}});
   }
-  return network;
+  return layers;
 }
 
-py::list to_python(const std::deque<Questions>& rounds) {
+Model make_model(int cell, const std::array<std::vector<float>, 3>& rounds,
+                 const std::array<NamedNetwork, kStages>& networks) {
+  require(cell >= kSmallestCell && cell <= kLargestCell, "the macropixel size is out of range");
+  Model model{cell, {rounds[0], rounds[1], rounds[2]}, {}};
+  const auto available = list_features();
+  for (int stage = 0; stage < kStages; ++stage) {
+    const auto& [names, layers] = networks[stage];
+    model.networks[stage] = bind_network(available[stage], names, copy_layers(layers));
+  }
+  return model;
+}
+
+py::list to_python(const std::deque<Examples>& rounds) {
   py::list list;
-  for (const Questions& round : rounds) {
+  for (const Examples& round : rounds) {
     const auto count = static_cast<py::ssize_t>(round.subjects.size());
     if (count == 0) continue;
     const Array<int32_t> subjects({count, py::ssize_t{3}}, &round.subjects[0].a);
@@ -42,13 +54,15 @@ py::list to_python(const std::deque<Questions>& rounds) {
 }  // namespace
 
 void bind_merge(py::module_& module) {
-  py::class_<Model>(module, "MergeModel")
-      .def(py::init([](int cell, const std::array<std::vector<LayerArrays>, kStages>& networks) {
-        require(cell >= kSmallestCell && cell <= kLargestCell, "the macropixel size is out of range");
-        Model model{cell, {}};
-        std::transform(networks.begin(), networks.end(), model.networks.begin(), copy_network);
-        return model;
-      }));
+  py::class_<Model>(module, "MergeModel").def(py::init(&make_model));
+
+  module.def("merge_features", [](size_t stage) {
+    const auto lists = list_features();
+    py::list features;
+    for (const Feature& feature : lists.at(stage).features())
+      features.append(py::make_tuple(feature.name, feature.meaning, feature.scale));
+    return features;
+  });
 
   module.def("merge_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
                                  const Array<uint8_t>& mask, const Model& model, float granularity,
@@ -57,8 +71,8 @@ void bind_merge(py::module_& module) {
     const auto inside = view_mask(mask, frame);
     require(working_pixels > 0, "working_pixels must be positive");
     Output<int32_t> labels(inside.width, inside.height);
-    const Result result = run_released(threads, [&](Team& team) {
-      return segment(frame, inside, model, {granularity, working_pixels}, labels.image, team);
+    const Result result = run_released(threads, [&](ThreadPool& pool) {
+      return segment(frame, inside, model, {granularity, working_pixels}, labels.image, pool);
     });
     return py::make_tuple(labels.array, to_array(result.objectness), to_array(result.confidence),
                           result.support);
@@ -70,7 +84,7 @@ void bind_merge(py::module_& module) {
     const auto inside = view_mask(mask, frame);
     const Raster<int32_t> labels(inside.width, inside.height);
     Trace trace;
-    run_released(1, [&](Team& team) { segment(frame, inside, model, {}, labels, team, &trace); });
+    run_released(1, [&](ThreadPool& pool) { segment(frame, inside, model, {}, labels, pool, &trace); });
     return py::make_tuple(trace.stride,
                           Array<int32_t>({trace.height, trace.width}, trace.macropixel_of.data()),
                           to_python(trace.rounds));

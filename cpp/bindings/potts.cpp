@@ -43,7 +43,7 @@ void bind_potts(py::module_& module) {
     Array<float> distances({inside.height, kDirections, inside.width});
     const BondMap<float> map{distances.mutable_data(), inside.width, inside.height};
     const float mean =
-        run_released(1, [&](Team& team) { return bond_distances(frame, inside, features, map, team); });
+        run_released(1, [&](ThreadPool& pool) { return bond_distances(frame, inside, features, map, pool); });
     return std::pair(distances, mean);
   });
 
@@ -54,7 +54,8 @@ void bind_potts(py::module_& module) {
     const BondMap<const float> map{couplings.data(), static_cast<int>(couplings.shape(2)),
                                    static_cast<int>(couplings.shape(0))};
     Output<int32_t> segments(map.width, map.height), spins(map.width, map.height);
-    run_released(threads, [&](Team& team) { sample(map, sampling, segments.image, spins.image, team); });
+    run_released(threads,
+                 [&](ThreadPool& pool) { sample(map, sampling, segments.image, spins.image, pool); });
     return std::pair(segments.array, spins.array);
   });
 
@@ -66,7 +67,7 @@ void bind_potts(py::module_& module) {
     const auto inside = view_mask(mask, frame);
     const potts::Settings settings{view_features(blocks, max_slope, smoothing), scale, sampling, min_size};
     Output<int32_t> labels(inside.width, inside.height);
-    run_released(threads, [&](Team& team) { segment(frame, inside, settings, labels.image, team); });
+    run_released(threads, [&](ThreadPool& pool) { segment(frame, inside, settings, labels.image, pool); });
     return labels.array;
   });
 }

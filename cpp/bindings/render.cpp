@@ -55,7 +55,7 @@ render::Motion as_motion(const Dense<double>& matrix) {
   return motion;
 }
 
-render::Pinhole as_pinhole(const Intrinsics& k, py::ssize_t width, py::ssize_t height) {
+render::Viewport as_viewport(const Intrinsics& k, py::ssize_t width, py::ssize_t height) {
   if (!(k[0] > 0 && k[1] > 0 && std::isfinite(k[0] + k[1] + k[2] + k[3]))) {
     throw py::value_error("intrinsics must be finite, with positive focal lengths");
   }
@@ -65,16 +65,16 @@ render::Pinhole as_pinhole(const Intrinsics& k, py::ssize_t width, py::ssize_t h
   return {k[0], k[1], k[2], k[3], static_cast<int>(width), static_cast<int>(height)};
 }
 
-render::Pinhole pinhole_of(const Intrinsics& k, const py::array& image, const std::string& name) {
+render::Viewport viewport_of(const Intrinsics& k, const py::array& image, const std::string& name) {
   require_shape(image, {kAnyLength, kAnyLength}, name);
-  return as_pinhole(k, image.shape(1), image.shape(0));
+  return as_viewport(k, image.shape(1), image.shape(0));
 }
 
 py::tuple rasterize(const Dense<float>& vertices, const Dense<std::int32_t>& triangles,
                     const Dense<double>& to_camera, const Intrinsics& intrinsics, int width, int height) {
   const render::Mesh mesh = as_mesh(vertices, triangles);
   const render::Motion motion = as_motion(to_camera);
-  const render::Pinhole camera = as_pinhole(intrinsics, width, height);
+  const render::Viewport camera = as_viewport(intrinsics, width, height);
   Dense<float> depth({height, width});
   Dense<std::int32_t> nearest({height, width});
   {
@@ -90,7 +90,7 @@ py::tuple sample_surface(const Dense<float>& vertices, const Dense<std::int32_t>
                          const Intrinsics& intrinsics, const Dense<std::int32_t>& nearest) {
   const render::Mesh mesh = as_mesh(vertices, triangles);
   const render::Motion motion = as_motion(to_camera);
-  const render::Pinhole camera = pinhole_of(intrinsics, nearest, "nearest");
+  const render::Viewport camera = viewport_of(intrinsics, nearest, "nearest");
   require_indices(nearest, -1, triangles.shape(0), "nearest");
   require_shape(uv, {vertices.shape(0), 2}, "uv");
   require_shape(texture_of, {triangles.shape(0)}, "texture_of");
@@ -115,9 +115,9 @@ py::tuple sample_surface(const Dense<float>& vertices, const Dense<std::int32_t>
 Dense<float> lit_share(const Dense<float>& depth, const Dense<float>& normals, const Intrinsics& intrinsics,
                        const Dense<float>& shadow_map, const Intrinsics& source_intrinsics,
                        const Dense<double>& to_source, double softness) {
-  const render::Pinhole camera = pinhole_of(intrinsics, depth, "depth");
+  const render::Viewport camera = viewport_of(intrinsics, depth, "depth");
   require_shape(normals, {camera.height, camera.width, 3}, "normals");
-  const render::ShadowMap map{shadow_map.data(), pinhole_of(source_intrinsics, shadow_map, "shadow_map"),
+  const render::ShadowMap map{shadow_map.data(), viewport_of(source_intrinsics, shadow_map, "shadow_map"),
                               as_motion(to_source)};
   Dense<float> lit({camera.height, camera.width});
   {

@@ -20,11 +20,11 @@ std::vector<float> gaussian(float sigma) {
 }
 
 // The three channels, one after another.
-Buffer<float> blurred(Image<const Rgb> color, float sigma, Team& team) {
+Buffer<float> blurred(Image<const Rgb> color, float sigma, ThreadPool& pool) {
   const std::vector<float> weights = gaussian(sigma);
   const int taps = static_cast<int>(weights.size()), radius = taps / 2, width = color.width;
   Buffer<float> planes(3 * static_cast<size_t>(color.size()));
-  team.for_ranges(color.height, 16, [&](int begin, int end) {
+  pool.for_ranges(color.height, 16, [&](int begin, int end) {
     const Buffer<float> padded(3 * static_cast<size_t>(width + 2 * radius)),
         across(3 * static_cast<size_t>(width));
     float *column_sums = &padded[3 * radius], *sums = across.data();
@@ -54,17 +54,19 @@ Buffer<float> blurred(Image<const Rgb> color, float sigma, Team& team) {
 
 }  // namespace
 
-Buffer<uint16_t> color_keys(Image<const Rgb> color, Image<const uint8_t> mask, float smoothing, Team& team) {
-  const Buffer<float> planes = blurred(color, smoothing, team);
+Buffer<uint16_t> color_keys(Image<const Rgb> color, Image<const uint8_t> mask, float smoothing,
+                            ThreadPool& pool) {
+  const Buffer<float> planes = blurred(color, smoothing, pool);
   const float *r = planes.data(), *g = r + color.size(), *b = g + color.size();
-  return step_keys(color.width, color.height, team, [=](int i, int j) {
+  return step_keys(color.width, color.height, pool, [=](int i, int j) {
     const float distance = std::sqrt(square(r[i] - r[j]) + square(g[i] - g[j]) + square(b[i] - b[j]));
     const int key = static_cast<int>(distance * kKeysPerLevel + 0.5f);
     return static_cast<uint16_t>((mask[i] != 0) & (mask[j] != 0) ? key : kNoStep);
   });
 }
 
-int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int32_t> segments, Team& team) {
+int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int32_t> segments,
+                  ThreadPool& pool) {
   struct Segment {
     int32_t size;
     float limit;  // its heaviest step plus k over its size
@@ -73,7 +75,7 @@ int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int
   UnionFind sets(segments.size());
   const Buffer<Segment> of_root(segments.size(), {1, k * kKeysPerLevel});
   size_t refused = 0;
-  visit_steps(steps, team, [&](int step) {
+  visit_steps(steps, pool, [&](int step) {
     const int a = sets.find(step_start(step)), b = sets.find(step_end(step, segments.width));
     if (a == b) return;
     const float weight = keys[step];
@@ -82,7 +84,7 @@ int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int
     of_root[sets.unite_roots(a, b)] = {size, weight + k * kKeysPerLevel / size};
   });
   steps.shrink(refused);
-  visit_steps(steps, team, [&](int step) {
+  visit_steps(steps, pool, [&](int step) {
     const int a = sets.find(step_start(step)), b = sets.find(step_end(step, segments.width));
     const int size_a = of_root[a].size, size_b = of_root[b].size;
     if (a != b && std::min(size_a, size_b) < min_size) of_root[sets.unite_roots(a, b)].size = size_a + size_b;

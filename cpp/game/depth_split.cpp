@@ -72,7 +72,7 @@ std::vector<float> find_thresholds(float* values, int size, float variance, int 
 
 // Gives each slice of depth of each segment its own number. In a segment that is split, holes form one more.
 void slice(Image<const float> depth, Image<const uint8_t> mask, float variance, int min_size,
-           Image<int32_t> segments, int count, Team& team) {
+           Image<int32_t> segments, int count, ThreadPool& pool) {
   Buffer<int32_t> starts(count + 2, 0);
   for (int i = 0; i < depth.size(); ++i) starts[segments[i] + 2] += depth[i] > 0;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -81,14 +81,14 @@ void slice(Image<const float> depth, Image<const uint8_t> mask, float variance, 
     if (depth[i] > 0) values[starts[segments[i] + 1]++] = depth[i];
   }
   std::vector<std::vector<float>> thresholds(count);
-  team.for_ranges(count, std::max(1, count / 256), [&](int begin, int end) {
+  pool.for_ranges(count, std::max(1, count / 256), [&](int begin, int end) {
     for (int s = begin; s < end; ++s)
       thresholds[s] =
           find_thresholds(values.data() + starts[s], starts[s + 1] - starts[s], variance, min_size);
   });
   for (int s = 0, next = 0; s < count; ++s)
     starts[s] = next, next += static_cast<int>(thresholds[s].size()) + 2;
-  team.for_ranges(depth.size(), 1 << 14, [&](int begin, int end) {
+  pool.for_ranges(depth.size(), 1 << 14, [&](int begin, int end) {
     for (int i = begin, at = 0; i < end; ++i) {
       const std::vector<float>& cuts = thresholds[segments[i]];
       const int size = static_cast<int>(cuts.size());
@@ -103,10 +103,10 @@ void slice(Image<const float> depth, Image<const uint8_t> mask, float variance, 
 }  // namespace
 
 int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance, int min_size, int most,
-                   Image<int32_t> segments, int count, Team& team) {
-  slice(frame.depth, mask, variance, min_size, segments, count, team);
+                   Image<int32_t> segments, int count, ThreadPool& pool) {
+  slice(frame.depth, mask, variance, min_size, segments, count, pool);
   count = number_pieces(segments);
-  team.poll();
+  pool.poll();
   Buffer<int32_t> sizes(count, 0), by_size(count);
   for (int i = 0; i < segments.size(); ++i) sizes[segments[i]] += mask[i] != 0;
   std::iota(by_size.begin(), by_size.end(), 0);
@@ -123,7 +123,7 @@ int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance
     const float drop = lesser(greater(1000 * std::abs(frame.depth[i] - frame.depth[j]), 0), 1e6f);
     return mask[i] && mask[j] ? drop + std::abs(p.r - q.r) + std::abs(p.g - q.g) + std::abs(p.b - q.b) : 1e9f;
   };
-  count = absorb_small(segments, std::move(large), distance, team);
+  count = absorb_small(segments, std::move(large), distance, pool);
   return static_cast<int>(number_within_mask(segments, count, mask).size());
 }
 

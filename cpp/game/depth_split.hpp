@@ -1,7 +1,7 @@
 // From colour segments to macropixels (section 2.1).
 #pragma once
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg::game {
 
@@ -9,6 +9,6 @@ namespace rgbdseg::game {
 // The connected parts become macropixels, except that those under `min_size` pixels, or beyond the
 // `most` largest, are absorbed. They are numbered from 1, with 0 outside the mask. Returns their count.
 int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance, int min_size, int most,
-                   Image<int32_t> segments, int count, Team& team);
+                   Image<int32_t> segments, int count, ThreadPool& pool);
 
 }  // namespace rgbdseg::game

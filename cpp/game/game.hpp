@@ -18,13 +18,13 @@ struct Settings {
 
 // All labels are 1..n, with 0 outside the mask, where the frame must be without depth.
 void find_macropixels(const Frame& frame, Image<const uint8_t> mask, const Settings& settings,
-                      Image<int32_t> labels, Team& team);
+                      Image<int32_t> labels, ThreadPool& pool);
 
 // Between the given macropixels 1..count.
 std::vector<float> find_payoff(const Frame& frame, Image<const uint8_t> mask, const Settings& settings,
-                               Image<const int32_t> macropixels, int count, Team& team);
+                               Image<const int32_t> macropixels, int count, ThreadPool& pool);
 
 void segment(const Frame& frame, Image<const uint8_t> mask, const Settings& settings, Image<int32_t> labels,
-             Team& team);
+             ThreadPool& pool);
 
 }  // namespace rgbdseg::game

@@ -39,18 +39,18 @@ void smooth_run(const float* values, int count, int step, int first_tap, int las
 }  // namespace
 
 void smooth_depth(Image<const float> depth, Image<const uint8_t> mask, int radius, Image<float> smoothed,
-                  Team& team) {
+                  ThreadPool& pool) {
   constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
   const int width = depth.width, height = depth.height;
   const Raster<float> across(width, height);
-  team.for_ranges(height, 16, [&](int begin, int end) {
+  pool.for_ranges(height, 16, [&](int begin, int end) {
     const Buffer<float> padded(width + 2 * radius, kMissing), sums(width), weights(width);
     for (int y = begin; y < end; ++y) {
       std::copy_n(depth.row(y), width, &padded[radius]);
       smooth_run(&padded[radius], width, 1, -radius, radius, sums.data(), weights.data(), across.row(y));
     }
   });
-  team.for_ranges(height, 16, [&](int begin, int end) {
+  pool.for_ranges(height, 16, [&](int begin, int end) {
     const Buffer<float> sums(width), weights(width);
     for (int y = begin; y < end; ++y) {
       float* row = smoothed.row(y);
@@ -62,14 +62,14 @@ void smooth_depth(Image<const float> depth, Image<const uint8_t> mask, int radiu
   });
 }
 
-Buffer<uint16_t> drop_keys(Image<const float> depth, Team& team) {
-  return step_keys(depth.width, depth.height, team, [=](int i, int j) {
+Buffer<uint16_t> drop_keys(Image<const float> depth, ThreadPool& pool) {
+  return step_keys(depth.width, depth.height, pool, [=](int i, int j) {
     const int key = bit_cast<int32_t>(std::abs(depth[i] - depth[j])) >> 15;
     return static_cast<uint16_t>((depth[i] > 0) & (depth[j] > 0) ? key : kNoStep);
   });
 }
 
-Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, Team& team) {
+Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, ThreadPool& pool) {
   const int size = static_cast<int>(keys.size() / 2);
   // The largest step so far, as key and number; then the length, which keeps paths from wandering.
   using Visit = std::tuple<int64_t, int32_t, int32_t, int32_t>;
@@ -77,7 +77,7 @@ Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, Tea
   Buffer<int32_t> came_from(size, -1);
   queue.emplace(-1, 0, from, from);
   for (int visited = 0; !queue.empty(); ++visited) {
-    if (visited % 4096 == 0) team.poll();
+    if (visited % 4096 == 0) pool.poll();
     const auto [largest, length, pixel, previous] = queue.top();
     queue.pop();
     if (came_from[pixel] >= 0) continue;
@@ -98,11 +98,11 @@ Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, Tea
   return {{}, kUnreachable};
 }
 
-SpanningTree::SpanningTree(const Buffer<uint16_t>& keys, int width, Team& team)
+SpanningTree::SpanningTree(const Buffer<uint16_t>& keys, int width, ThreadPool& pool)
     : pixels_(static_cast<int>(keys.size() / 2)), links_(pixels_) {
   UnionFind sets(pixels_);
   size_t count = 0;
-  visit_steps(sorted_steps(keys), team, [&](int step) {
+  visit_steps(sorted_steps(keys), pool, [&](int step) {
     const int a = sets.find(step_start(step)), b = sets.find(step_end(step, width));
     links_[count] = {std::max(a, b), sets.unite_roots(a, b), step};
     count += a != b;

@@ -13,9 +13,9 @@ constexpr int32_t kSamePixel = -1, kUnreachable = -2;
 
 // The mean over a window of the depths on the same surface. Holes of one or two pixels close.
 void smooth_depth(Image<const float> depth, Image<const uint8_t> mask, int radius, Image<float> smoothed,
-                  Team& team);
+                  ThreadPool& pool);
 
-Buffer<uint16_t> drop_keys(Image<const float> depth, Team& team);
+Buffer<uint16_t> drop_keys(Image<const float> depth, ThreadPool& pool);
 
 struct Path {
   std::vector<int32_t> pixels;  // empty if there is none
@@ -23,14 +23,14 @@ struct Path {
 };
 
 // The paper's modified Dijkstra. O(N log N) for one pair.
-Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, Team& team);
+Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, ThreadPool& pool);
 
 // Minimax paths run along the minimum spanning tree, so one pass of Kruskal's serves all pairs.
 class SpanningTree {
  public:
   SpanningTree() = default;
-  // Runs on one thread, and only polls the team.
-  SpanningTree(const Buffer<uint16_t>& keys, int width, Team& team);
+  // Runs on one thread, and only polls the pool.
+  SpanningTree(const Buffer<uint16_t>& keys, int width, ThreadPool& pool);
 
   // The largest step between each two of n pixels, as an n×n matrix.
   std::vector<int32_t> largest_steps(const std::vector<int32_t>& pixels) const;

@@ -122,7 +122,7 @@ Population survivors(const Population& population, const float* payoff, int n,
 
 // Returns the survivors, and whether they are an equilibrium of the game among all the `players`.
 std::pair<Population, bool> play(const float* payoff, int n, const std::vector<int>& players,
-                                 const Dynamics& dynamics, Team& team) {
+                                 const Dynamics& dynamics, ThreadPool& pool) {
   // An even start can sit on the ridge between two equal clusters.
   const RandomStream random(dynamics.seed, 0);
   std::vector<float> shares;
@@ -130,7 +130,7 @@ std::pair<Population, bool> play(const float* payoff, int n, const std::vector<i
   Population population(payoff, n, players, std::move(shares));
   float rate = 1e9f;
   for (int iteration = 0; iteration < dynamics.max_iterations; ++iteration) {
-    if (iteration % 16 == 0) team.poll();
+    if (iteration % 16 == 0) pool.poll();
     const size_t living = population.living();
     if (population.settled(dynamics.tolerance)) {
       // A strategy that died early may fit the final cluster after all.
@@ -147,7 +147,7 @@ std::pair<Population, bool> play(const float* payoff, int n, const std::vector<i
 
 }  // namespace
 
-Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, Team& team) {
+Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, ThreadPool& pool) {
   const size_t entries = static_cast<size_t>(n) * n;
   float largest = 1e-37f;
   for (size_t i = 0; i < entries; ++i) largest = greater(largest, std::abs(payoff[i]));
@@ -165,7 +165,7 @@ Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, Tea
   };
   while (std::any_of(players.begin(), players.end(), has_stake)) {
     vectorized([&] {
-      const auto [winners, converged] = play(scaled.data(), n, players, dynamics, team);
+      const auto [winners, converged] = play(scaled.data(), n, players, dynamics, pool);
       for (size_t i = 0; i < winners.shares.size(); ++i) {
         result.cluster[winners.strategies[i]] = next_cluster(),
         result.share[winners.strategies[i]] = winners.shares[i];

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg::game {
 
@@ -20,6 +20,6 @@ struct Clusters {
 };
 
 // Plays a game, removes its survivors as a cluster, and repeats. O(n²) an iteration.
-Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, Team& team);
+Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, ThreadPool& pool);
 
 }  // namespace rgbdseg::game

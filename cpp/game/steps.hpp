@@ -3,7 +3,7 @@
 #pragma once
 
 #include "grid/sort.hpp"
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg::game {
 
@@ -14,9 +14,9 @@ inline int step_end(int step, int width) { return (step >> 1) + (step & 1 ? widt
 
 // Keys of all steps, from key(pixel, neighbour).
 template <class Key>
-Buffer<uint16_t> step_keys(int width, int height, Team& team, const Key& key) {
+Buffer<uint16_t> step_keys(int width, int height, ThreadPool& pool, const Key& key) {
   Buffer<uint16_t> keys(2 * static_cast<size_t>(width) * height);
-  team.for_ranges(height, 16, [&, out = keys.data()](int begin, int end) {
+  pool.for_ranges(height, 16, [&, out = keys.data()](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       const int first = y * width, last = first + width - 1, down = y + 1 < height ? width : 0;
       const int lowest_down = down ? 0 : kNoStep;
@@ -40,9 +40,9 @@ inline Buffer<int32_t> sorted_steps(const Buffer<uint16_t>& keys) {
 
 // Calls visit(step) for each, and polls now and then.
 template <class Visit>
-void visit_steps(const Buffer<int32_t>& steps, Team& team, const Visit& visit) {
+void visit_steps(const Buffer<int32_t>& steps, ThreadPool& pool, const Visit& visit) {
   for (size_t first = 0; first < steps.size(); first += 1 << 16) {
-    team.poll();
+    pool.poll();
     for (size_t i = first, last = std::min(steps.size(), first + (1 << 16)); i < last; ++i) visit(steps[i]);
   }
 }

@@ -33,9 +33,10 @@ float estimate_noise(const Plane<float>& values, int lag) {
 
 namespace {
 
-void fit_row(const Plane<float>& nearness, Pinhole camera, float noise, int y, const NormalMap& normals) {
-  const float* centre = nearness.row(y);
-  const int pitch = nearness.pitch, width = nearness.width;
+void fit_row(const Plane<float>& inverse_depth, Pinhole camera, float noise, int y,
+             const NormalMap& normals) {
+  const float* centre = inverse_depth.row(y);
+  const int pitch = inverse_depth.pitch, width = inverse_depth.width;
   float *nx = normals.x.row(y), *ny = normals.y.row(y), *nz = normals.z.row(y),
         *residual = normals.residual.row(y);
   RGBDSEG_SIMD
@@ -76,11 +77,11 @@ void fit_row(const Plane<float>& nearness, Pinhole camera, float noise, int y, c
 
 }  // namespace
 
-void fit_normals(const Plane<float>& nearness, Pinhole camera, float noise, int begin, int end,
+void fit_normals(const Plane<float>& inverse_depth, Pinhole camera, float noise, int begin, int end,
                  const NormalMap& normals) {
   vectorized([&] {
     for (int y = begin; y < end; ++y) {
-      fit_row(nearness, camera, noise, y, normals);
+      fit_row(inverse_depth, camera, noise, y, normals);
       for (const auto* plane : {&normals.x, &normals.y, &normals.z, &normals.residual})
         plane->fill_margin(y, 0);
     }

@@ -131,12 +131,12 @@ struct Canvas {
 
 }  // namespace
 
-void register_depth(Image<const float> depth, const Rig& rig, Image<float> registered, Team& team) {
+void register_depth(Image<const float> depth, const Rig& rig, Image<float> registered, ThreadPool& pool) {
   // The minimum is the same however the rows are shared out, so each thread takes one share.
-  const int share = std::max(ceil_div(depth.height, std::min(team.size(), 4)), kRowsPerTask);
+  const int share = std::max(ceil_div(depth.height, std::min(pool.size(), 4)), kRowsPerTask);
   std::vector<Canvas> canvases;
   for (int y = 0; y < depth.height; y += share) canvases.emplace_back(registered.width, registered.height);
-  team.for_ranges(depth.height, share, [&](int begin, int end) {
+  pool.for_ranges(depth.height, share, [&](int begin, int end) {
     const Projection rows[3] = {Projection(depth.width), Projection(depth.width), Projection(depth.width)};
     const Cover cover(depth.width);
     const auto row = [&](int y) -> const Projection& { return rows[(y + 1) % 3]; };
@@ -147,7 +147,7 @@ void register_depth(Image<const float> depth, const Rig& rig, Image<float> regis
       canvases[begin / share].draw(cover);
     }
   });
-  team.for_ranges(registered.height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(registered.height, kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       float* out = registered.row(y);
       const int width = registered.width;

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "geometry/vector.hpp"
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg {
 
@@ -21,6 +21,6 @@ struct Rig {
 
 // Each depth pixel covers the colour pixels halfway to its neighbours on the same surface, which leaves
 // no grid of holes. The nearest wins, and what none covers is NaN.
-void register_depth(Image<const float> depth, const Rig& rig, Image<float> registered, Team& team);
+void register_depth(Image<const float> depth, const Rig& rig, Image<float> registered, ThreadPool& pool);
 
 }  // namespace rgbdseg

@@ -13,13 +13,13 @@ namespace rgbdseg {
 // `distance(x, y, down)` is that from a pixel to the one on its right or below; infinity bars the way.
 // Corners do not count, since a flood would leak through them. Renumbers from 0 and returns the count.
 template <class Distance>
-int absorb_small(Image<int32_t> segments, Buffer<uint8_t> large, const Distance& distance, Team& team) {
+int absorb_small(Image<int32_t> segments, Buffer<uint8_t> large, const Distance& distance, ThreadPool& pool) {
   struct Contact {
     int32_t a, b, rank;
   };
   constexpr int kRows = 32, kRanks = 1 << 14, kBarred = 0x7f800000 >> 17;
   std::vector<std::vector<Contact>> bands(ceil_div(segments.height, kRows));
-  team.for_ranges(segments.height, kRows, [&](int begin, int end) {
+  pool.for_ranges(segments.height, kRows, [&](int begin, int end) {
     std::vector<Contact> contacts;
     for (int y = begin; y < end; ++y) {
       for (const bool down : {false, true}) {
@@ -39,7 +39,7 @@ int absorb_small(Image<int32_t> segments, Buffer<uint8_t> large, const Distance&
   Buffer<Contact> sorted(contacts.size());
   counting_sort(
       contacts.data(), contacts.size(), kRanks, [](const Contact& c) { return c.rank; }, sorted.data());
-  team.poll();
+  pool.poll();
 
   UnionFind sets(static_cast<int>(large.size()));
   for (const Contact& contact : sorted) {
@@ -50,7 +50,7 @@ int absorb_small(Image<int32_t> segments, Buffer<uint8_t> large, const Distance&
   }
   Buffer<int32_t> renamed(large.size());
   const int count = sets.number(renamed.data());
-  relabel(segments, renamed.data(), segments, team);
+  relabel(segments, renamed.data(), segments, pool);
   return count;
 }
 

@@ -4,8 +4,8 @@
 
 namespace rgbdseg {
 
-void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, Team& team) {
-  team.for_ranges(labels.size(), 1 << 15, [=](int begin, int end) {
+void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, ThreadPool& pool) {
+  pool.for_ranges(labels.size(), 1 << 15, [=](int begin, int end) {
     RGBDSEG_SIMD
     for (int i = begin; i < end; ++i) result[i] = table[labels[i]];
   });

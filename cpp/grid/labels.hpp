@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 namespace rgbdseg {
 
 // result = table[labels]. The two images may be the same.
-void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, Team& team);
+void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, ThreadPool& pool);
 
 // Replaces values by the number, from 0, of their 4-connected piece, and returns the count.
 int number_pieces(Image<int32_t> values);

@@ -8,7 +8,7 @@ namespace rgbdseg {
 
 class RandomStream {
  public:
-  RandomStream(uint64_t seed, uint64_t purpose) {
+  constexpr RandomStream(uint64_t seed, uint64_t purpose) {
     const uint64_t key = mix64(mix64(seed) + purpose);
     low_ = static_cast<uint32_t>(key);
     high_ = static_cast<uint32_t>(key >> 32);
@@ -27,7 +27,7 @@ class RandomStream {
 
  private:
   // The finalisers of SplitMix64 and MurmurHash3.
-  static uint64_t mix64(uint64_t x) {
+  static constexpr uint64_t mix64(uint64_t x) {
     x += 0x9e3779b97f4a7c15;
     x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
     x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
@@ -39,7 +39,7 @@ class RandomStream {
     return x ^ (x >> 16);
   }
 
-  uint32_t low_, high_;
+  uint32_t low_ = 0, high_ = 0;
 };
 
 }  // namespace rgbdseg

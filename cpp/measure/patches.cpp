@@ -33,7 +33,7 @@ void drop_strays(std::vector<Cell>& cells, float width_over_depth) {
 
 float Patch::at(float column, float row, float reach) const {
   const float change = slope_x * clamp(column - x, -reach, reach) + slope_y * clamp(row - y, -reach, reach);
-  return nearness + clamp(change, -0.3f * nearness, 0.3f * nearness);
+  return inverse_depth + clamp(change, -0.3f * inverse_depth, 0.3f * inverse_depth);
 }
 
 Patches::Patches(const Frame& frame, Image<const int32_t> labels, int id, Bounds bounds, float noise)

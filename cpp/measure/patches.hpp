@@ -16,7 +16,7 @@ struct Bounds {
 
 // Inverse depth, as a linear function of the pixel.
 struct Patch {
-  float x, y, nearness, slope_x, slope_y;
+  float x, y, inverse_depth, slope_x, slope_y;
   int remoteness = -1;  // cells to the nearest measured one; -1 if the object has no depth
 
   // It levels off beyond `reach` pixels, since a steep plane soon runs far from the object.

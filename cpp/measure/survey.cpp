@@ -11,16 +11,16 @@ constexpr int kMostPoints = 8000;
 
 float inverse_depth_noise(const Frame& frame) {
   const int stride = static_cast<int>(clamp(frame.camera.fx / 130, 1, 1000));
-  const Plane<float> nearness(ceil_div(frame.depth.width, stride), ceil_div(frame.depth.height, stride));
+  const Plane<float> inverse_depth(ceil_div(frame.depth.width, stride), ceil_div(frame.depth.height, stride));
   float largest = 1e-30f;
-  for (int y = 0; y < nearness.height; ++y) {
-    for (int x = 0; x < nearness.width; ++x)
-      largest = greater(nearness(x, y) = greater(1 / frame.depth(x * stride, y * stride), 0), largest);
+  for (int y = 0; y < inverse_depth.height; ++y) {
+    for (int x = 0; x < inverse_depth.width; ++x)
+      largest = greater(inverse_depth(x, y) = greater(1 / frame.depth(x * stride, y * stride), 0), largest);
   }
-  for (int y = 0; y < nearness.height; ++y) {
-    for (int x = 0; x < nearness.width; ++x) nearness(x, y) /= largest;
+  for (int y = 0; y < inverse_depth.height; ++y) {
+    for (int x = 0; x < inverse_depth.width; ++x) inverse_depth(x, y) /= largest;
   }
-  return largest * estimate_noise(nearness, 2);
+  return largest * estimate_noise(inverse_depth, 2);
 }
 
 class Surveyor {
@@ -50,7 +50,7 @@ class Surveyor {
         const int last = std::min(b.right, x + patches.cell - 1);
         const Pinhole c = frame_.camera;
         const Float3 facing = unit(Float3{patch.slope_x * c.fx, patch.slope_y * c.fy,
-                                          patch.nearness - patch.slope_x * (patch.x - c.cx) -
+                                          patch.inverse_depth - patch.slope_x * (patch.x - c.cx) -
                                               patch.slope_y * (patch.y - c.cy)}) *
                               -1;
         const Float3 sight = ray(x, y);
@@ -169,7 +169,7 @@ class Surveyor {
 }  // namespace
 
 std::vector<Survey> survey(const Frame& frame, Image<const int32_t> labels,
-                           const std::vector<int32_t>& object_of, const Setting& setting, Team& team) {
+                           const std::vector<int32_t>& object_of, const Setting& setting, ThreadPool& pool) {
   std::vector<int> ids;
   for (size_t id = 0; id < object_of.size(); ++id) {
     if (object_of[id] >= 0) ids.push_back(static_cast<int>(id));
@@ -192,7 +192,7 @@ std::vector<Survey> survey(const Frame& frame, Image<const int32_t> labels,
     }
   }
   const Surveyor surveyor(frame, labels, object_of, setting);
-  team.for_ranges(static_cast<int>(ids.size()), 1, [&](int i, int) {
+  pool.for_ranges(static_cast<int>(ids.size()), 1, [&](int i, int) {
     surveys[i].color = surveys[i].color * (1.0 / std::max<int64_t>(surveys[i].pixels, 1));
     if (surveys[i].with_depth > 0) surveyor.measure(ids[i], surveys[i]);
   });

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 #include "measure/box.hpp"
 #include "measure/patches.hpp"
 
@@ -29,6 +29,6 @@ struct Setting {
 
 // `object_of` maps each label to its place in the result, or to -1 for background.
 std::vector<Survey> survey(const Frame& frame, Image<const int32_t> labels,
-                           const std::vector<int32_t>& object_of, const Setting& setting, Team& team);
+                           const std::vector<int32_t>& object_of, const Setting& setting, ThreadPool& pool);
 
 }  // namespace rgbdseg::measure

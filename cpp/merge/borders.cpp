@@ -19,18 +19,19 @@ template <bool kDown>
 void measure_run(const Surface& s, int first, int y, int count, Measures& out) {
   const int step = kDown ? s.light.pitch : 1;
   const float *light = &s.light(first, y), *red = &s.red(first, y), *yellow = &s.yellow(first, y);
-  const float *near = &s.nearness(first, y), *behind = &s.behind(first, y);
+  const float *inverse = &s.inverse_depth(first, y), *behind = &s.behind(first, y);
   const float *nx = &s.normals.x(first, y), *ny = &s.normals.y(first, y), *nz = &s.normals.z(first, y);
   const float noise = s.noise, per_focal = 1 / s.camera.fx;
   RGBDSEG_SIMD
   for (int i = 0; i < count; ++i) {
     const int before = i - step, j = i + step, after = j + step;
-    const float solid = (near[i] > 0) & (near[j] > 0) ? 1.f : 0.f;
-    const float across = near[j] - near[i], slope_a = near[i] - near[before], slope_b = near[after] - near[j];
+    const float solid = (inverse[i] > 0) & (inverse[j] > 0) ? 1.f : 0.f;
+    const float across = inverse[j] - inverse[i], slope_a = inverse[i] - inverse[before],
+                slope_b = inverse[after] - inverse[j];
     // Whatever lies between the slopes on the two sides is a crease, not a step.
-    const float low = lesser(near[before] > 0 ? slope_a : 0.f, near[after] > 0 ? slope_b : 0.f);
-    const float high = greater(near[before] > 0 ? slope_a : 0.f, near[after] > 0 ? slope_b : 0.f);
-    const float pixel = std::abs(near[i]) * per_focal;
+    const float low = lesser(inverse[before] > 0 ? slope_a : 0.f, inverse[after] > 0 ? slope_b : 0.f);
+    const float high = greater(inverse[before] > 0 ? slope_a : 0.f, inverse[after] > 0 ? slope_b : 0.f);
+    const float pixel = std::abs(inverse[i]) * per_focal;
     const float excess = across - clamp(clamp(across, low, high), -4 * pixel, 4 * pixel);
     const float ahead = solid * saturated(-excess / (4 * noise + pixel));
     const float shadow = (behind[i] > 0) & (behind[j] > 0) ? 1 - solid : 0.f;
@@ -40,17 +41,17 @@ void measure_run(const Surface& s, int first, int y, int count, Measures& out) {
     const float per_pixel = 1 / (pixel + 1e-9f);
     const float* facing = kDown ? ny : nx;
     const auto convexity = [&](int p, int q, float per_gap) {
-      const float rise = clamp((near[p] - near[q]) * per_gap * per_pixel, -3, 3);
+      const float rise = clamp((inverse[p] - inverse[q]) * per_gap * per_pixel, -3, 3);
       const float turn = (facing[q] - facing[p] + (nz[q] - nz[p]) * rise) / (1 + 0.45f * std::abs(rise));
-      return (near[p] > 0) & (near[q] > 0) ? turn * smooth : 0.f;
+      return (inverse[p] > 0) & (inverse[q] > 0) ? turn * smooth : 0.f;
     };
     const auto chroma = [&](int p, int q) {
       return std::abs(red[p] - red[q]) + std::abs(yellow[p] - yellow[q]);
     };
-    const float contrast = 8 / (light[i] + light[j] + 60);
+    const float contrast = 8 / (light[i] + light[j] + 2 * kBlackLevel);
     out[kAhead][i] = ahead;
     out[kShadowAhead][i] = shadow_ahead;
-    out[kHoleSide][i] = (near[j] > 0 ? 1.f : 0.f) - (near[i] > 0 ? 1.f : 0.f);
+    out[kHoleSide][i] = (inverse[j] > 0 ? 1.f : 0.f) - (inverse[i] > 0 ? 1.f : 0.f);
     out[kLighter][i] = (light[before] - light[after]) * contrast;
     out[kLength][i] = 1;
     out[kSolidLength][i] = solid;
@@ -60,7 +61,7 @@ void measure_run(const Surface& s, int first, int y, int count, Measures& out) {
     out[kFarConvexity][i] = convexity(i - 3 * step, j + 3 * step, 1.f / 7);
     const float crease = std::abs(nx[before] - nx[after]) + std::abs(ny[before] - ny[after]) +
                          std::abs(nz[before] - nz[after]);
-    out[kCrease][i] = (near[before] > 0) & (near[after] > 0) ? crease * solid : 0.f;
+    out[kCrease][i] = (inverse[before] > 0) & (inverse[after] > 0) ? crease * solid : 0.f;
     out[kLightStep][i] = lesser(std::abs(light[i] - light[j]) * contrast, 1.5f);
     out[kChromaStep][i] = lesser(chroma(i, j) * contrast, 1.5f);
     out[kWideStep][i] =
@@ -138,13 +139,13 @@ class Collector {
 }  // namespace
 
 std::vector<Buffer<Border>> measure_borders(const Surface& surface, const Macropixels& macropixels,
-                                            Team& team) {
+                                            ThreadPool& pool) {
   const Collector collector(surface, macropixels);
   const int rows = kTileRowsPerBand * macropixels.cell, count = ceil_div(surface.height, rows);
   std::vector<Buffer<Border>> bands(count);
   // Only neighbouring bands share borders, so the even ones can run at once, and then the odd.
   for (const int parity : {0, 1}) {
-    team.for_ranges((count + 1 - parity) / 2, 1, [&](int half, int) {
+    pool.for_ranges((count + 1 - parity) / 2, 1, [&](int half, int) {
       const int band = 2 * half + parity;
       bands[band] = collector.collect(band * rows, std::min(surface.height, (band + 1) * rows));
     });

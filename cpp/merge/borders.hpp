@@ -42,7 +42,7 @@ struct Border {
   int32_t a, b;  // a < b
   float sums[kMeasures];
   float best_seed_logit;
-  float logit;  // that the regions belong together; NaN until asked
+  float logit;  // that the regions belong together; NaN until judged
 
   float mean(Measure measure) const { return sums[measure] / greater(sums[kLength], 1); }
 
@@ -54,6 +54,6 @@ struct Border {
 
 // The borders of macropixels, in one list for each band of the grid. Only the pixel measures are set.
 std::vector<Buffer<Border>> measure_borders(const Surface& surface, const Macropixels& macropixels,
-                                            Team& team);
+                                            ThreadPool& pool);
 
 }  // namespace rgbdseg::merge

@@ -7,8 +7,6 @@
 namespace rgbdseg::merge {
 namespace {
 
-constexpr float kFlatBend = 0.15f;
-
 struct Face {
   float area, flat_area;
   Float3 normal, color;  // sums

@@ -8,12 +8,12 @@ namespace rgbdseg::merge {
 namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
-constexpr float kTellingGrowth = 1.15f;  // less than this hardly changes a region's features
 constexpr int kRegionsPerTask = 48;
 
 }  // namespace
 
-Graph::Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer<Border>>& bands, Team& team)
+Graph::Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer<Border>>& bands,
+             ThreadPool& pool)
     : scene(scene), region_of(sets.size()) {
   Buffer<int32_t> number(sets.number(region_of.data()), -1), members(sets.size());
   int count = 0, filled = 0;
@@ -47,13 +47,13 @@ Graph::Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer
     borders.shrink(kept);
     combine_parallel_borders();
   };
-  team.for_ranges(2, 1, [&](int part, int) { part ? gather_borders() : gather_regions(); });
+  pool.for_ranges(2, 1, [&](int part, int) { part ? gather_borders() : gather_regions(); });
 
   for (const Border& border : borders) {
     regions[border.a].add_outline(border, true, 1);
     regions[border.b].add_outline(border, false, 1);
   }
-  team.for_ranges(count, kRegionsPerTask, [&](int begin, int end) {
+  pool.for_ranges(count, kRegionsPerTask, [&](int begin, int end) {
     for (int r = begin; r < end; ++r)
       shapes[r] = Shape(regions[r], scene), judged_area_[r] = regions[r].area();
   });
@@ -67,7 +67,7 @@ void Graph::combine_parallel_borders() {
   });
 }
 
-void Graph::contract(const UnionFind& sets, Team& team) {
+void Graph::contract(const UnionFind& sets, ThreadPool& pool) {
   Buffer<int32_t> renamed(size());
   const int count = sets.number(renamed.data());
   if (count == size()) return;
@@ -107,7 +107,7 @@ void Graph::contract(const UnionFind& sets, Team& team) {
     borders[kept++] = border;
   }
   borders.shrink(kept);
-  team.for_ranges(2, 1, [&](int part, int) {
+  pool.for_ranges(2, 1, [&](int part, int) {
     if (part == 0) return combine_parallel_borders();
     for (int r = 0; r < count; ++r) {
       if (merged[r]) shapes[r] = Shape(regions[r], scene);
@@ -115,7 +115,7 @@ void Graph::contract(const UnionFind& sets, Team& team) {
   });
 }
 
-void Graph::remeasure(Team& team) {
+void Graph::remeasure(ThreadPool& pool) {
   for (Region& region : regions) region.reach = Reach::none();
   vectorized([&] {
     for (int i = 0; i < scene.macropixels.size(); ++i) {
@@ -123,7 +123,7 @@ void Graph::remeasure(Team& team) {
         regions[region_of[i]].reach.add(Reach::of(scene.macropixels.items[i], scene.support));
     }
   });
-  team.for_ranges(size(), kRegionsPerTask, [&](int begin, int end) {
+  pool.for_ranges(size(), kRegionsPerTask, [&](int begin, int end) {
     for (int r = begin; r < end; ++r) shapes[r] = Shape(regions[r], scene);
   });
   forget_logits();

@@ -10,13 +10,14 @@ namespace rgbdseg::merge {
 class Graph {
  public:
   // Regions are the `sets` of macropixels, whose borders are `bands`.
-  Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer<Border>>& bands, Team& team);
+  Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer<Border>>& bands,
+        ThreadPool& pool);
 
   int size() const { return static_cast<int>(regions.size()); }
   // Merges each of the `sets` of regions into one, and forgets the logits that this outdates.
-  void contract(const UnionFind& sets, Team& team);
+  void contract(const UnionFind& sets, ThreadPool& pool);
   // For when the scene's support has changed.
-  void remeasure(Team& team);
+  void remeasure(ThreadPool& pool);
   void forget_logits();
 
   const Scene& scene;

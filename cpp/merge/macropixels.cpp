@@ -12,7 +12,7 @@ enum Channel {
   kLight,
   kRed,
   kYellow,
-  kNear,
+  kInverseDepth,
   kNx,
   kNy,
   kNz,
@@ -30,9 +30,7 @@ enum Channel {
 // A centre has means in the channels before kResidual, and then these.
 enum { kSlopeX = kResidual, kSlopeY, kAtX, kAtY, kHasDepth, kPenalty, kCentreChannels };
 
-// Squared distances, with 1 for a step of one cell.
-constexpr float kLightWeight = 1 / (15.f * 15.f), kChromaWeight = 1 / (11.f * 11.f), kMostColor = 12;
-constexpr float kNormalWeight = 1 / (0.3f * 0.3f), kMostPlane = 30, kHolePenalty = 1.5f, kUnborn = 1e6f;
+constexpr float kUnborn = 1e6f;  // the distance to a centre that has no pixels
 
 // Half the pixels, as on a chessboard, are enough to move the centres.
 template <bool kLast>
@@ -57,24 +55,24 @@ class Clustering {
         sums_(static_cast<size_t>(tile_rows_ + 1) * 2 * kSums * pitch_),
         centres_(static_cast<size_t>(tile_rows_ + 1) * kCentreChannels * pitch_) {}
 
-  Macropixels run(Team& team) {
+  Macropixels run(ThreadPool& pool) {
     Macropixels result{cell_, tile_columns_ + 1, tile_rows_ + 1, {}, {surface_.width, surface_.height}};
     result.items = Buffer<Macropixel>(result.size());
     for (int pass = 0; pass < kPasses; ++pass) {
-      team.for_ranges(result.rows, 4 * kTileRowsPerTask, [&](int begin, int end) {
+      pool.for_ranges(result.rows, 4 * kTileRowsPerTask, [&](int begin, int end) {
         for (int j = begin; j < end; ++j) {
           pass == 0 ? sample_start(j) : total(j);
           place_centres(j);
         }
       });
-      team.for_ranges(tile_rows_, kTileRowsPerTask, [&](int begin, int end) {
+      pool.for_ranges(tile_rows_, kTileRowsPerTask, [&](int begin, int end) {
         for (int j = begin; j < end; ++j) {
           if (pass == 0) transpose(j);
           pass < kPasses - 1 ? assign<false>(j, result) : assign<true>(j, result);
         }
       });
     }
-    team.for_ranges(result.rows, 4 * kTileRowsPerTask, [&](int begin, int end) {
+    pool.for_ranges(result.rows, 4 * kTileRowsPerTask, [&](int begin, int end) {
       for (int j = begin; j < end; ++j) {
         total(j);
         for (int i = 0; i < result.columns; ++i) result.items[j * result.columns + i] = describe(i, j);
@@ -88,7 +86,7 @@ class Clustering {
 
   const Plane<float>& plane(int channel) const {
     const Surface& s = surface_;
-    const Plane<float>* planes[] = {&s.light,     &s.red,       &s.yellow,    &s.nearness,
+    const Plane<float>* planes[] = {&s.light,     &s.red,       &s.yellow,    &s.inverse_depth,
                                     &s.normals.x, &s.normals.y, &s.normals.z, &s.normals.residual};
     return *planes[channel];
   }
@@ -105,7 +103,7 @@ class Clustering {
       const int y = j * cell_ + dy, width = y < surface_.height ? surface_.width : 0;
       for (int channel = 0; channel < kPixelChannels; ++channel) {
         const float *row = plane(channel).row(std::min(y, surface_.height - 1)),
-                    blank = channel == kNear ? kOutside : 0;
+                    blank = channel == kInverseDepth ? kOutside : 0;
         for (int chunk = 0; chunk < chunks_; ++chunk) {
           const bool whole = (chunk + 1) * kLanes * cell_ <= width;
           for (int dx = 0; dx < cell_; ++dx) {
@@ -134,8 +132,8 @@ class Clustering {
         sum[channel * pitch_ + i] = row[std::min(i * cell_, surface_.width - 1)];
     }
     for (int i = 0; i <= tile_columns_; ++i) {
-      sum[kArea * pitch_ + i] = sum[kNear * pitch_ + i] >= 0;
-      sum[kSolid * pitch_ + i] = sum[kNear * pitch_ + i] > 0;
+      sum[kArea * pitch_ + i] = sum[kInverseDepth * pitch_ + i] >= 0;
+      sum[kSolid * pitch_ + i] = sum[kInverseDepth * pitch_ + i] > 0;
     }
   }
 
@@ -159,16 +157,16 @@ class Clustering {
       const float x = sum[kX * p + i] * per_pixel, y = sum[kY * p + i] * per_pixel;
       const float nx = sum[kNx * p + i] * per_solid, ny = sum[kNy * p + i] * per_solid,
                   nz = sum[kNz * p + i] * per_solid;
-      const float nearness = sum[kNear * p + i] * per_solid;
+      const float inverse_depth = sum[kInverseDepth * p + i] * per_solid;
       const float facing =
           nx * (i * cell - camera.cx) / camera.fx + ny * (j * cell - camera.cy) / camera.fy + nz;
-      const float rate = nearness / lesser(facing, -0.15f);
+      const float rate = inverse_depth / lesser(facing, -0.15f);
       const float slope_x = rate * nx / camera.fx, slope_y = rate * ny / camera.fy;
       RGBDSEG_UNROLL
       for (int channel = kLight; channel <= kYellow; ++channel)
         centre[channel * p + i] = sum[channel * p + i] * per_pixel;
-      centre[kNear * p + i] =
-          nearness - (slope_x * sum[kSolidX * p + i] + slope_y * sum[kSolidY * p + i]) * per_solid;
+      centre[kInverseDepth * p + i] =
+          inverse_depth - (slope_x * sum[kSolidX * p + i] + slope_y * sum[kSolidY * p + i]) * per_solid;
       centre[kNx * p + i] = nx, centre[kNy * p + i] = ny, centre[kNz * p + i] = nz;
       centre[kSlopeX * p + i] = slope_x, centre[kSlopeY * p + i] = slope_y;
       centre[kAtX * p + i] = x, centre[kAtY * p + i] = y;
@@ -184,8 +182,8 @@ class Clustering {
                 slack = 0.5f / surface_.camera.fx;
     RGBDSEG_SIMD
     for (int l = 0; l < kLanes; ++l) {
-      const float nearness = pixel[kNear][l], has_depth = nearness > 0 ? 1.f : 0.f;
-      const float plane_weight = 1 / square(noise + slack * std::abs(nearness));
+      const float inverse_depth = pixel[kInverseDepth][l], has_depth = inverse_depth > 0 ? 1.f : 0.f;
+      const float plane_weight = 1 / square(noise + slack * std::abs(inverse_depth));
       float least = 4 * kUnborn, best = 0;
       RGBDSEG_UNROLL
       for (int corner = 0; corner < 4; ++corner) {
@@ -196,7 +194,7 @@ class Clustering {
         const float color =
             lesser(gap(kLight) * kLightWeight + (gap(kRed) + gap(kYellow)) * kChromaWeight, kMostColor);
         const float off_plane =
-            nearness - (c[kNear * p + l] + c[kSlopeX * p + l] * x + c[kSlopeY * p + l] * y);
+            inverse_depth - (c[kInverseDepth * p + l] + c[kSlopeX * p + l] * x + c[kSlopeY * p + l] * y);
         const float shape = lesser(square(off_plane) * plane_weight, kMostPlane) +
                             (gap(kNx) + gap(kNy) + gap(kNz)) * kNormalWeight;
         const float space = square(x - c[kAtX * p + l]) + square(y - c[kAtY * p + l]);
@@ -206,7 +204,7 @@ class Clustering {
         best = distance < least ? static_cast<float>(corner) : best;
         least = lesser(distance, least);
       }
-      choice[l] = nearness < 0 ? -1.f : best;
+      choice[l] = inverse_depth < 0 ? -1.f : best;
     }
   }
 
@@ -227,7 +225,7 @@ class Clustering {
           RGBDSEG_SIMD
           for (int l = 0; l < kHalf; ++l) {
             const float mine = choices[n][first + l] == static_cast<float>(corner) ? 1.f : 0.f;
-            const float solid = values[kNear][first + l] > 0 ? mine : 0.f;
+            const float solid = values[kInverseDepth][first + l] > 0 ? mine : 0.f;
             RGBDSEG_UNROLL
             for (int channel = 0; channel < (kLast ? kPixelChannels : kResidual); ++channel)
               sum[channel][l] += mine * values[channel][first + l];
@@ -295,7 +293,7 @@ class Clustering {
     m.solid = sum(kSolid);
     const float per_solid = 1 / m.solid;
     m.point = surface_.ray(i * cell_ + sum(kSolidX) * per_solid, j * cell_ + sum(kSolidY) * per_solid) *
-              (m.solid / sum(kNear));
+              (m.solid / sum(kInverseDepth));
     const Float3 normal = Float3{sum(kNx), sum(kNy), sum(kNz)} * per_solid;
     m.normal = unit(normal);
     m.bend = std::sqrt(greater(1 - dot(normal, normal), 0));
@@ -310,8 +308,8 @@ class Clustering {
 
 }  // namespace
 
-Macropixels make_macropixels(const Surface& surface, int cell, Team& team) {
-  return Clustering(surface, cell).run(team);
+Macropixels make_macropixels(const Surface& surface, int cell, ThreadPool& pool) {
+  return Clustering(surface, cell).run(pool);
 }
 
 }  // namespace rgbdseg::merge

@@ -28,6 +28,6 @@ struct Macropixels {
   int size() const { return columns * rows; }
 };
 
-Macropixels make_macropixels(const Surface& surface, int cell, Team& team);
+Macropixels make_macropixels(const Surface& surface, int cell, ThreadPool& pool);
 
 }  // namespace rgbdseg::merge

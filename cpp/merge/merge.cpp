@@ -1,9 +1,10 @@
 #include "merge/merge.hpp"
 
 #include "grid/labels.hpp"
-#include "merge/edges.hpp"
 #include "merge/faces.hpp"
+#include "merge/paint.hpp"
 #include "merge/pairs.hpp"
+#include "merge/parts.hpp"
 #include "merge/seeds.hpp"
 #include "merge/support.hpp"
 #include "merge/things.hpp"
@@ -11,35 +12,25 @@
 namespace rgbdseg::merge {
 namespace {
 
-// The logits that a merge needs in each round. Sure merges come first, so that doubtful ones are
-// judged between larger regions, about which more is known.
-constexpr float kEarlyRounds[] = {4, 3.5f, 3};
-constexpr float kGrowingRounds[] = {3, 2.5f, 2, 2};
-constexpr float kJoiningRounds[] = {2.5f, 1.5f, 1, 0.5f, 0, 0, 0};
-// In grid pixels. Below the first, a mistake costs little and the threshold shrinks with the area.
-constexpr float kSmallArea = 50, kLeastArea = 14;
-
-constexpr float kScrapArea = 250, kScrapConfidence = 0.25f;
-
 using Describe = Subject (*)(const Graph&, const Border&, Row&);
 
 template <Describe describe>
-void judge_borders(Graph& graph, const Judge& judge, Team& team) {
+void judge_borders(Graph& graph, const Classifier& classifier, ThreadPool& pool) {
   Buffer<Border*> open(graph.borders.size());
   int count = 0;
   for (Border& border : graph.borders) {
     open[count] = &border;
     count += std::isnan(border.logit);
   }
-  judge.ask_all(
-      count, team, [&](int i, Row& row) { return describe(graph, *open[i], row); },
+  classifier.classify_all(
+      count, pool, [&](int i, Row& row) { return describe(graph, *open[i], row); },
       [&](int i, float logit, float) { open[i]->logit = logit; });
 }
 
 // Each region joins the likeliest of its larger neighbours, if `accepts(its area, border)`. Since no
 // region chooses twice, a scrap between two objects cannot join them.
 template <class Accepts>
-bool merge_round(Graph& graph, Team& team, const Accepts& accepts) {
+bool merge_round(Graph& graph, ThreadPool& pool, const Accepts& accepts) {
   Buffer<const Border*> choices(graph.size(), nullptr);
   for (const Border& border : graph.borders) {
     const float a = graph.regions[border.a].area(), b = graph.regions[border.b].area();
@@ -51,7 +42,7 @@ bool merge_round(Graph& graph, Team& team, const Accepts& accepts) {
     if (choice) sets.unite(choice->a, choice->b);
   }
   const int before = graph.size();
-  graph.contract(sets, team);
+  graph.contract(sets, pool);
   return graph.size() < before;
 }
 
@@ -62,15 +53,15 @@ auto above(float threshold) {
 }
 
 // A small piece that matches no object well joins its likeliest neighbour, and shares that one's verdict.
-std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& verdicts, Team& team) {
+std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& verdicts, ThreadPool& pool) {
   std::vector<std::pair<int, float>> members;  // a macropixel and the area of each region
   for (const Region& region : graph.regions) members.emplace_back(region.sample(0), region.area());
-  merge_round(graph, team, [&](float area, const Border& border) {
+  merge_round(graph, pool, [&](float area, const Border& border) {
     const int smaller = graph.regions[border.a].area() == area ? border.a : border.b;
     const Verdict verdict = verdicts[smaller];
-    return area < kScrapArea && verdict.objectness > 0.5f &&
+    return area < kScrapArea && verdict.objectness > kObjectThreshold &&
            verdict.objectness * verdict.match < kScrapConfidence &&
-           (border.sums[kLength] > 0 || border.logit > -2);
+           (border.sums[kLength] > 0 || border.logit > kScrapLogit);
   });
   std::vector<Verdict> kept(graph.size());
   std::vector<float> largest(graph.size(), 0);
@@ -84,18 +75,19 @@ std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& ver
 
 Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
              const std::vector<Buffer<Border>>& bands, float granularity, const Frame& frame,
-             Image<const uint8_t> mask, const Judge& judge, Image<int32_t> labels, Team& team) {
+             Image<const uint8_t> mask, const Classifier& classifier, Image<int32_t> labels,
+             ThreadPool& pool) {
   std::vector<int32_t> segment_of(graph.region_of.begin(), graph.region_of.end()), parents(graph.size());
   std::iota(parents.begin(), parents.end(), 0);
   if (granularity < 1) {
     std::vector<uint8_t> objects;
-    for (const Verdict& verdict : verdicts) objects.push_back(verdict.objectness > 0.5f);
+    for (const Verdict& verdict : verdicts) objects.push_back(verdict.objectness > kObjectThreshold);
     parents = split_faces(graph.scene.macropixels, bands, objects, 0.5f + 1.5f * square(granularity),
                           segment_of.data());
   }
   const int count = static_cast<int>(parents.size());
   const std::vector<uint8_t> used =
-      paint_labels(graph, segment_of.data(), count, frame, mask, judge, labels, team);
+      paint_labels(graph, segment_of.data(), count, frame, mask, classifier, labels, pool);
 
   Result result{{0}, {0}, {}};
   std::vector<int32_t> renamed(count + 1, 0);
@@ -104,9 +96,9 @@ Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
     const auto [objectness, match] = verdicts[parents[label - 1]];
     renamed[label] = static_cast<int32_t>(result.objectness.size());
     result.objectness.push_back(objectness);
-    result.confidence.push_back(objectness > 0.5f ? objectness * match : 1 - objectness);
+    result.confidence.push_back(objectness > kObjectThreshold ? objectness * match : 1 - objectness);
   }
-  if (result.objectness.size() < used.size()) relabel(labels, renamed.data(), labels, team);
+  if (result.objectness.size() < used.size()) relabel(labels, renamed.data(), labels, pool);
   return result;
 }
 
@@ -122,51 +114,53 @@ void note_grid(const Scene& scene, Trace& trace) {
 }  // namespace
 
 Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model, const Settings& settings,
-               Image<int32_t> labels, Team& team, Trace* trace) {
-  const auto judge = [&](Stage stage, const Buffer<int32_t>& region_of) {
+               Image<int32_t> labels, ThreadPool& pool, Trace* trace) {
+  const auto classifier = [&](Stage stage, const Buffer<int32_t>& region_of) {
     if (trace) trace->rounds.push_back({stage, {region_of.begin(), region_of.end()}, {}, {}, {}});
-    return Judge{model.networks[stage], trace ? &trace->rounds.back() : nullptr};
+    return Classifier{model.networks[stage], trace ? &trace->rounds.back() : nullptr};
   };
-  const Surface surface = make_surface(frame, mask, settings.working_pixels, team);
-  const Macropixels macropixels = make_macropixels(surface, model.cell, team);
+  const Surface surface = make_surface(frame, mask, settings.working_pixels, pool);
+  const Macropixels macropixels = make_macropixels(surface, model.cell, pool);
   Scene scene{surface, macropixels, {}};
   if (trace) note_grid(scene, *trace);
-  const std::vector<Buffer<Border>> bands = measure_borders(surface, macropixels, team);
-  Graph graph(scene, find_seeds(scene, bands, judge(kSeed, {}), team), bands, team);
+  const std::vector<Buffer<Border>> bands = measure_borders(surface, macropixels, pool);
+  Graph graph(scene, find_seeds(scene, bands, classifier(kSeed, {}), pool), bands, pool);
 
   const auto grow = [&](float threshold) {
-    judge_borders<describe_pair>(graph, judge(kGrow, graph.region_of), team);
-    merge_round(graph, team, above(threshold));
+    judge_borders<describe_pair<Row>>(graph, classifier(kGrow, graph.region_of), pool);
+    merge_round(graph, pool, above(threshold));
   };
-  for (const float threshold : kEarlyRounds) grow(threshold);
-  scene.support = find_support(graph, judge(kSupport, graph.region_of), team);
-  graph.remeasure(team);
-  for (const float threshold : kGrowingRounds) grow(threshold);
+  for (const float threshold : model.schedule.early) grow(threshold);
+  scene.support = find_support(graph, classifier(kSupport, graph.region_of), pool);
+  graph.remeasure(pool);
+  for (const float threshold : model.schedule.growing) grow(threshold);
 
-  judge_things(graph, judge(kThing, graph.region_of), team);
+  judge_things(graph, classifier(kThing, graph.region_of), pool);
   link_nearby_parts(graph);
   graph.forget_logits();
-  const auto judge_parts = [&] { judge_borders<describe_parts>(graph, judge(kJoin, graph.region_of), team); };
-  const float eagerness = 3 * greater(settings.granularity - 1, 0);
-  for (const float threshold : kJoiningRounds) {
+  const auto judge_parts = [&] {
+    judge_borders<describe_parts<Row>>(graph, classifier(kJoin, graph.region_of), pool);
+  };
+  const float eagerness = kCoarseningLogit * greater(settings.granularity - 1, 0);
+  for (const float threshold : model.schedule.joining) {
     judge_parts();
-    merge_round(graph, team, [&](float area, const Border& border) {
-      const bool objects =
-          lesser(graph.regions[border.a].objectness(), graph.regions[border.b].objectness()) > 0.5f;
+    merge_round(graph, pool, [&](float area, const Border& border) {
+      const bool objects = lesser(graph.regions[border.a].objectness(),
+                                  graph.regions[border.b].objectness()) > kObjectThreshold;
       return above(threshold - objects * eagerness)(area, border);
     });
   }
   do {
     judge_parts();
-  } while (merge_round(graph, team, [](float area, const Border& border) {
+  } while (merge_round(graph, pool, [](float area, const Border& border) {
     return area < kLeastArea && border.sums[kLength] > 0;
   }));
 
-  std::vector<Verdict> verdicts = judge_things(graph, judge(kVerdict, graph.region_of), team);
+  std::vector<Verdict> verdicts = judge_things(graph, classifier(kVerdict, graph.region_of), pool);
   // Training needs to see the scraps, to learn what they are.
-  if (!trace) verdicts = absorb_scraps(graph, verdicts, team);
+  if (!trace) verdicts = absorb_scraps(graph, verdicts, pool);
   Result result = paint(graph, verdicts, bands, settings.granularity, frame, mask,
-                        judge(kPixel, graph.region_of), labels, team);
+                        classifier(kPixel, graph.region_of), labels, pool);
   if (const Support& s = scene.support; s.found)
     result.support = {s.up.x, s.up.y, s.up.z, s.height({}) * surface.median_depth};
   return result;

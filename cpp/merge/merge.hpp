@@ -20,16 +20,16 @@ struct Result {
   std::optional<std::array<float, 4>> support;
 };
 
-// What the networks were asked on the way, from which training makes its examples.
+// What the networks classified on the way, to which training adds the targets.
 struct Trace {
   int stride = 0, width = 0, height = 0;
   std::vector<int32_t> macropixel_of;  // for each grid pixel; -1 outside the mask
-  std::deque<Questions> rounds;
+  std::deque<Examples> rounds;
 };
 
 // Labels are 1..n, and 0 outside the mask, where the frame must be black and without depth.
-// A `trace` needs a team of one.
+// A `trace` needs a pool of one thread.
 Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model, const Settings& settings,
-               Image<int32_t> labels, Team& team, Trace* trace = nullptr);
+               Image<int32_t> labels, ThreadPool& pool, Trace* trace = nullptr);
 
 }  // namespace rgbdseg::merge

@@ -1,4 +1,4 @@
-// What training learns, and the few sizes that go with it.
+// What training learns, and the sizes and thresholds that it was learned with.
 #pragma once
 
 #include "merge/network.hpp"
@@ -17,9 +17,24 @@ enum Stage {
   kStages
 };
 
+// The logit that a merge needs in each round.
+struct Schedule {
+  std::vector<float> early;    // before the support is known
+  std::vector<float> growing;  // after that
+  std::vector<float> joining;  // once each region has an objectness
+};
+
 struct Model {
   int cell = 5;  // the side of a macropixel, in grid pixels
+  Schedule schedule;
   std::array<Network, kStages> networks;
 };
+
+// The features that each stage computes, in the order of their columns.
+std::array<FeatureList, kStages> list_features();
+
+// A network whose inputs are the `available` features with these `names`. Throws if one is unknown.
+Network bind_network(const FeatureList& available, const std::vector<std::string>& names,
+                     std::vector<Layer> layers);
 
 }  // namespace rgbdseg::merge

@@ -1,7 +1,5 @@
 #include "merge/network.hpp"
 
-#include <stdexcept>
-
 #include "grid/math.hpp"
 
 namespace rgbdseg::merge {
@@ -46,34 +44,38 @@ void apply(const Layer& layer, float floor, const Batch& in, Batch& out) {
   for (; done < layer.outputs; ++done) apply_block<1>(layer, done, floor, in, out);
 }
 
+void log_features(const Batch& batch, int features, const Subject* subjects, int count, Examples& log) {
+  log.subjects.insert(log.subjects.end(), subjects, subjects + count);
+  log.features.resize(log.subjects.size() * features);
+  float* next = &log.features[log.features.size() - static_cast<size_t>(count) * features];
+  for (int lane = 0; lane < count; ++lane) {
+    for (int f = 0; f < features; ++f) *next++ = squashed(batch.values[f][lane]);
+  }
+}
+
 }  // namespace
 
-void Judge::answer(Batch& batch, int features, const Subject* subjects, int count) const {
-  if (!network.empty() && network[0].inputs > features) {
-    throw std::invalid_argument("the model uses features that this version lacks: upgrade rgbdseg");
-  }
-  Batch layers[2];
+void Classifier::evaluate(Batch& batch, const Subject* subjects, int count) const {
+  if (log) log_features(batch, network.features, subjects, count, *log);
+  Batch hidden[2];
   vectorized([&] {
-    for (int f = 0; f < features; ++f) {
+    const int* columns = network.columns.data();
+    for (int i = 0, inputs = static_cast<int>(network.columns.size()), filled = count; i < inputs; ++i) {
+      const float* feature = batch.values[columns[i]];
+      float* input = hidden[0].values[i];
       RGBDSEG_SIMD
-      for (int l = 0; l < kBatch; ++l)
-        layers[0].values[f][l] = squashed(l < count ? batch.values[f][l] : 0.f);
+      for (int l = 0; l < kBatch; ++l) {
+        const float value = feature[l];
+        input[l] = squashed(l < filled ? value : 0.f);
+      }
     }
   });
-  if (log) {
-    log->subjects.insert(log->subjects.end(), subjects, subjects + count);
-    log->features.resize(log->subjects.size() * features);
-    float* next = &log->features[log->features.size() - static_cast<size_t>(count) * features];
-    for (int lane = 0; lane < count; ++lane) {
-      for (int f = 0; f < features; ++f) *next++ = layers[0].values[f][lane];
-    }
-  }
   std::fill_n(batch.values[0], kBatch, 0.f);
   std::fill_n(batch.values[1], kBatch, 0.f);
   vectorized([&] {
-    for (size_t i = 0; i < network.size(); ++i) {
-      const bool last = i + 1 == network.size();
-      apply(network[i], last ? -kLargestFeature : 0, layers[i % 2], last ? batch : layers[1 - i % 2]);
+    for (size_t i = 0; i < network.layers.size(); ++i) {
+      const bool last = i + 1 == network.layers.size();
+      apply(network.layers[i], last ? -kLargestFeature : 0, hidden[i % 2], last ? batch : hidden[1 - i % 2]);
     }
   });
   if (log) log->logits.insert(log->logits.end(), batch.values[0], batch.values[0] + count);

@@ -1,14 +1,12 @@
-// Small dense networks, evaluated for 16 questions at a time.
+// Small dense networks, evaluated for a batch of examples at a time.
 #pragma once
 
-#include <array>
 #include <vector>
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
+#include "merge/features.hpp"
 
 namespace rgbdseg::merge {
-
-constexpr int kBatch = 16, kWidestLayer = 192;
 
 struct Layer {
   int inputs, outputs;
@@ -16,77 +14,54 @@ struct Layer {
   std::vector<float> biases;
 };
 
-// With a ReLU between layers. Without layers it answers 0, which is where training starts.
-using Network = std::vector<Layer>;
-
-struct Batch {
-  alignas(64) float values[kWidestLayer][kBatch];
+// With a ReLU between layers. Without layers it gives 0, which is where training starts.
+struct Network {
+  int features = 0;          // how many its stage computes
+  std::vector<int> columns;  // the one that each input reads
+  std::vector<Layer> layers;
 };
 
-// Writes one question's features. They are scaled so that about 1 is a small but telling amount.
-// Saved models read them by position, so new ones go at the end, where older models ignore them.
-class Row {
- public:
-  Row(Batch& batch, int lane) : batch_(batch), lane_(lane) {}
-
-  template <class... Values>
-  void operator()(Values... values) {
-    ((batch_.values[count_++][lane_] = static_cast<float>(values)), ...);
-  }
-  template <size_t n>
-  void all(const std::array<float, n>& values) {
-    for (const float value : values) (*this)(value);
-  }
-  int count() const { return count_; }
-
- private:
-  Batch& batch_;
-  int lane_, count_ = 0;
-};
-
-// What a question is about: one or two regions, and perhaps a pixel of the frame.
+// What an example is about: one or two regions, and perhaps a pixel of the frame.
 struct Subject {
   int32_t a, b = -1, pixel = -1;
 };
 
-// The questions of one round, kept for training.
-struct Questions {
+// What one round classified, kept for training. It has all the stage's features, read or not.
+struct Examples {
   int stage;
   std::vector<int32_t> region_of;  // for each macropixel
   std::vector<Subject> subjects;
   std::vector<float> features, logits;
 };
 
-// A network, and where to note what it is asked. Noting needs a team of one.
-struct Judge {
+// A network, and where to log its examples. Logging needs a pool of one thread.
+struct Classifier {
   const Network& network;
-  Questions* log;
+  Examples* log;
 
   // Replaces the features with the logits, in the first rows.
-  void answer(Batch& batch, int features, const Subject* subjects, int count) const;
+  void evaluate(Batch& batch, const Subject* subjects, int count) const;
 
   // Calls describe(i, row) -> Subject and then accept(i, first logit, second logit) for i in [begin, end).
   template <class Describe, class Accept>
-  void ask(int begin, int end, const Describe& describe, const Accept& accept) const {
+  void classify(int begin, int end, const Describe& describe, const Accept& accept) const {
     Batch batch;
     Subject subjects[kBatch];
     for (int first = begin; first < end; first += kBatch) {
       const int count = std::min(kBatch, end - first);
-      int features = 0;
       for (int lane = 0; lane < count; ++lane) {
         Row row(batch, lane);
         subjects[lane] = describe(first + lane, row);
-        features = row.count();
       }
-      answer(batch, features, subjects, count);
+      evaluate(batch, subjects, count);
       for (int lane = 0; lane < count; ++lane)
         accept(first + lane, batch.values[0][lane], batch.values[1][lane]);
     }
   }
 
   template <class Describe, class Accept>
-  void ask_all(int count, Team& team, const Describe& describe, const Accept& accept) const {
-    team.for_ranges(count, 2 * kBatch, [&](int begin, int end) { ask(begin, end, describe, accept); });
+  void classify_all(int count, ThreadPool& pool, const Describe& describe, const Accept& accept) const {
+    pool.for_ranges(count, 2 * kBatch, [&](int begin, int end) { classify(begin, end, describe, accept); });
   }
 };
 

@@ -1,73 +1,118 @@
 #include "merge/pairs.hpp"
 
-#include <algorithm>
-
 namespace rgbdseg::merge {
 namespace {
 
-constexpr int kMostLinkedParts = 48, kSightSteps = 12;
-
-struct Side {
-  const Region& region;
-  const Shape& shape;
-};
-
-void describe_border(const Border& border, float sign, Side a, Side b, Row& row) {
-  const float length = border.sums[kLength], share = 1 / greater(length, 1);
-  const auto mean = [&](Measure m) { return border.sums[m] * share; };
-  const float per_solid = 1 / greater(border.sums[kSolidLength], 1);
-  const float per_smooth = 1 / (1 + greater(border.sums[kSolidLength] - border.sums[kJump], 0));
-  row(3 * sign * border.sums[kAhead] * per_solid, 3 * sign * mean(kShadowAhead), sign * mean(kHoleSide),
-      sign * mean(kLighter));
-  row(0.1f * length, mean(kSolidLength), 4 * border.sums[kJump] * per_solid, 3 * mean(kShadowJump));
-  row(6 * border.sums[kConvexity] * per_smooth, 4 * border.sums[kFarConvexity] * per_smooth,
-      3 * border.sums[kCrease] * per_solid);
-  row(3 * mean(kLightStep), 3 * mean(kChromaStep), 1.5f * mean(kWideStep), 10 * mean(kDarkLine),
-      10 * mean(kPaleLine));
-  row(3 * mean(kFold), 4 * mean(kBulge), 8 * mean(kHollow), 4 * mean(kOffset), 5 * mean(kColorGap));
-  row(0.5f * mean(kSeedLogit), 4 * mean(kSeedDoubt), 0.4f * border.best_seed_logit);
-  row(5 * length / greater(a.region.sums[Region::kPerimeter], 1),
-      5 * length / greater(b.region.sums[Region::kPerimeter], 1), length / std::sqrt(a.region.area()));
+template <class AnyRow>
+void describe_border(const Border& border, float sign, Side a, Side b, AnyRow& row) {
+  const float* sums = border.sums;
+  const float length = sums[kLength], share = 1 / greater(length, 1);
+  const auto mean = [&](Measure m) { return sums[m] * share; };
+  const auto share_of = [&](Side side) { return length / greater(side.region.sums[Region::kPerimeter], 1); };
+  const float per_solid = 1 / greater(sums[kSolidLength], 1);
+  const float per_smooth = 1 / (1 + greater(sums[kSolidLength] - sums[kJump], 0));
+  row.group("border", "Their border");
+  row("ahead", 3, sign * sums[kAhead] * per_solid, "how far the smaller is in front, from -1 to 1");
+  row("shadow_ahead", 3, sign * mean(kShadowAhead), "the same beside holes, taking them for shadows");
+  row("hole_side", 1, sign * mean(kHoleSide),
+      "the share with a hole on the smaller's side, less the other's");
+  row("lighter", 1, sign * mean(kLighter), "how much lighter the smaller's side is");
+  row("length", 0.1f, length, "its length");
+  row("solid_share", 1, mean(kSolidLength), "the share with depth on both sides");
+  row("jump", 4, sums[kJump] * per_solid, "the share with a step in depth");
+  row("shadow_jump", 3, mean(kShadowJump), "the share with a step in depth across a hole");
+  row("convexity", 6, sums[kConvexity] * per_smooth, "convexity, one pixel back");
+  row("far_convexity", 4, sums[kFarConvexity] * per_smooth, "convexity, three pixels back");
+  row("crease", 3, sums[kCrease] * per_solid, "the change of normal");
+  row("light_step", 3, mean(kLightStep), "the step in light");
+  row("chroma_step", 3, mean(kChromaStep), "the step in chroma");
+  row("wide_step", 1.5f, mean(kWideStep), "the step in colour, one pixel back");
+  row("dark_line", 10, mean(kDarkLine), "how much darker it is than both sides");
+  row("pale_line", 10, mean(kPaleLine), "how much paler it is than both sides");
+  row("fold", 3, mean(kFold), "the difference of the normals of the macropixels across it");
+  row("bulge", 4, mean(kBulge), "the convexity between those macropixels");
+  row("hollow", 8, mean(kHollow), "their concavity alone");
+  row("offset", 4, mean(kOffset), "the step between their planes, over their distance");
+  row("color_gap", 5, mean(kColorGap), "the difference of their colours");
+  row("seed_logit", 0.5f, mean(kSeedLogit), "the seed network's mean logit");
+  row("seed_doubt", 4, mean(kSeedDoubt), "the seed network's mean probability of a true border");
+  row("best_seed_logit", 0.4f, border.best_seed_logit, "the seed network's greatest logit");
+  row("share_of_smaller", 5, share_of(a), "its share of the smaller's perimeter");
+  row("share_of_larger", 5, share_of(b), "its share of the larger's perimeter");
+  row("relative_length", 1, length / std::sqrt(a.region.area()),
+      "its length over the root of the smaller's area");
 }
 
-void compare_colors(const Shape& a, const Shape& b, Row& row) {
+template <class AnyRow>
+void compare_colors(const Shape& a, const Shape& b, AnyRow& row) {
   const Float3 gap = a.color - b.color, tint = chromaticity(a.color) - chromaticity(b.color);
   float shared = 0;
   for (int k = 0; k < kColorChannels; ++k) shared += a.root_histogram[k] * b.root_histogram[k];
-  row(8 * gap.x / (greater(a.color.x, b.color.x) + 30),
-      std::abs(gap.x) / (a.light_spread + b.light_spread + 3), 15 * std::abs(tint.y), 15 * std::abs(tint.z),
-      std::sqrt(square(gap.y) + square(gap.z)) / (a.chroma_spread + b.chroma_spread + 3), 5 * (1 - shared));
+  row.group("colors", "Their colours");
+  row("lighter", 8, gap.x / (greater(a.color.x, b.color.x) + kBlackLevel), "how much lighter the smaller is");
+  row("light_gap", 1, std::abs(gap.x) / (a.light_spread + b.light_spread + 3),
+      "the gap in light, over its spread");
+  row("red_gap", 15, std::abs(tint.y), "the gap in red against green");
+  row("yellow_gap", 15, std::abs(tint.z), "the gap in yellow against blue");
+  row("chroma_gap", 1, std::sqrt(square(gap.y) + square(gap.z)) / (a.chroma_spread + b.chroma_spread + 3),
+      "the gap in chroma, over its spread");
+  row("histogram_gap", 5, 1 - shared, "one less the Bhattacharyya coefficient of their channels");
 }
 
-void compare_outlines(Side a, Side b, Row& row) {
+template <class AnyRow>
+void compare_outlines(Side a, Side b, AnyRow& row) {
   ImageMoments both = a.region.image;
   both.add(b.region.image);
   const Ellipse whole(both), &p = a.shape.ellipse, &q = b.shape.ellipse;
   const float distance = std::sqrt(square(p.x - q.x) + square(p.y - q.y) + 1e-6f);
   const float dx = (p.x - q.x) / distance, dy = (p.y - q.y) / distance;
   const float lengths = std::sqrt(p.variance_along(dx, dy)) + std::sqrt(q.variance_along(dx, dy));
-  row(4 * whole.emptiness, 10 * (whole.emptiness - q.emptiness), whole.elongation,
-      distance / (lengths + 0.5f) - 1.5f,
-      rough_log2((p.variance_along(dy, -dx) + 0.5f) / (q.variance_along(dy, -dx) + 0.5f)),
-      4 * p.variance_along(dx, dy) / (p.xx + p.yy) - 2, 4 * q.variance_along(dx, dy) / (q.xx + q.yy) - 2);
+  const auto aim = [&](const Ellipse& e) { return e.variance_along(dx, dy) / (e.xx + e.yy) - 0.5f; };
+  const auto width = [&](const Ellipse& e) { return e.variance_along(dy, -dx) + 0.5f; };
+  row.group("outlines", "Their outlines");
+  row("emptiness", 4, whole.emptiness, "how far their union is from a filled ellipse");
+  row("emptiness_gain", 10, whole.emptiness - q.emptiness, "that, less the same for the larger");
+  row("elongation", 1, whole.elongation, "the elongation of their union");
+  row("distance", 1, distance / (lengths + 0.5f) - 1.5f,
+      "the distance of their centres over their lengths, less 1.5");
+  row("log_width_ratio", 1, rough_log2(width(p) / width(q)),
+      "log2 of the ratio of their variances across the line between them");
+  row("smaller_aim", 4, aim(p), "how far the smaller's long axis points at the larger");
+  row("larger_aim", 4, aim(q), "how far the larger's long axis points at the smaller");
 }
 
-void compare_solids(Side a, Side b, Row& row) {
+template <class AnyRow>
+void compare_solids(Side a, Side b, AnyRow& row) {
   const Shape &p = a.shape, &q = b.shape;
   const float both = p.solid && q.solid;
   const Float3 gap = (p.centre - q.centre) * both;
-  const float distance = length(gap) + 1e-6f, per_tolerance = 0.4f * both / lesser(p.tolerance, q.tolerance);
+  const float distance = length(gap) + 1e-6f, per_tolerance = both / lesser(p.tolerance, q.tolerance);
   const float over_b = dot(gap, q.normal), over_a = -dot(gap, p.normal);
   const auto deviation = [](const Shape& shape, Float3 along) {
     return std::sqrt(greater(shape.covariance.along(along), 0));
   };
-  row(3 * both * length(p.normal - q.normal), 2 * dot(p.normal, q.normal), 15 * distance, 30 * gap.z);
-  row(over_b * per_tolerance, over_a * per_tolerance, 3 * over_b / distance, 3 * over_a / distance);
-  row(deviation(p, q.normal) * per_tolerance, deviation(q, p.normal) * per_tolerance);
+  row.group("solids", "The two in space");
+  row("fold", 3, both * length(p.normal - q.normal), "the difference of their normals");
+  row("alignment", 2, dot(p.normal, q.normal), "the cosine between their normals");
+  row("distance", 15, distance, "the distance of their centres");
+  row("farther", 30, gap.z, "how much farther away the smaller is");
+  row("smaller_over", 0.4f, over_b * per_tolerance,
+      "the smaller's centre over the larger's plane, in tolerances");
+  row("larger_over", 0.4f, over_a * per_tolerance,
+      "the larger's centre over the smaller's plane, in tolerances");
+  row("smaller_elevation", 3, over_b / distance, "the sine of the smaller's centre over the larger's plane");
+  row("larger_elevation", 3, over_a / distance, "the sine of the larger's centre over the smaller's plane");
+  row("smaller_spread", 0.4f, deviation(p, q.normal) * per_tolerance,
+      "the smaller's deviation along the larger's normal, in tolerances");
+  row("larger_spread", 0.4f, deviation(q, p.normal) * per_tolerance,
+      "the larger's deviation along the smaller's normal, in tolerances");
   // Two faces of one box have the same length and middle along their common edge.
   const Float3 edge = unit(cross(p.normal, q.normal) + cross(unit(gap), q.normal) * 0.15f);
   const float a_length = deviation(p, edge) + 0.002f, b_length = deviation(q, edge) + 0.002f;
-  row(2 * both * rough_log2(a_length / b_length), 3 * std::abs(dot(gap, edge)) / (a_length + b_length));
+  row("log_edge_ratio", 2, both * rough_log2(a_length / b_length),
+      "log2 of the ratio of their lengths along their common edge");
+  row("edge_shift", 3, std::abs(dot(gap, edge)) / (a_length + b_length),
+      "the shift of their centres along that edge, over their lengths");
 
   const Reach &r = a.region.reach, &s = b.region.reach;
   float beyond = -1e9f, within = -1e9f, apart = -1e9f, agreement = 0;
@@ -78,111 +123,28 @@ void compare_solids(Side a, Side b, Row& row) {
   }
   const float top = r[Reach::kTop], bottom = -r[Reach::kBottom], other_top = s[Reach::kTop],
               other_bottom = -s[Reach::kBottom];
-  const float scale = 60 * both;
-  row(scale * beyond, scale * within, scale * apart, 0.3f * both * agreement);
-  row(scale * (top - other_top), scale * (bottom - other_bottom), scale * (bottom - other_top),
-      scale * (other_bottom - top));
-}
-
-// Compares sampled macropixels of the two, each with each. Returns the closest two in the image.
-std::pair<const Macropixel*, const Macropixel*> compare_samples(const Scene& scene, Side a, Side b,
-                                                                Row& row) {
-  float solid[kSamples], x[kSamples], y[kSamples], z[kSamples], nx[kSamples], ny[kSamples], nz[kSamples];
-  float u[kSamples], v[kSamples], light[kSamples], red[kSamples], yellow[kSamples];
-  for (int l = 0; l < kSamples; ++l) {
-    const Macropixel& m = scene.macropixels.items[b.region.sample(l)];
-    solid[l] = m.solid > 0, u[l] = m.x, v[l] = m.y, light[l] = m.color.x, red[l] = m.color.y,
-    yellow[l] = m.color.z;
-    x[l] = m.point.x, y[l] = m.point.y, z[l] = m.point.z, nx[l] = m.normal.x, ny[l] = m.normal.y,
-    nz[l] = m.normal.z;
-  }
-  const Float3 up = scene.support.up;
-  const float tolerance = 2 * a.shape.tolerance;
-  enum { kOverA, kOverB, kUnderA, kUnderB, kAsymmetry, kTwist, kCoplanar, kLevel, kCounted, kTotals };
-  float totals[kTotals][kSamples] = {}, least_distance[kSamples], least_color[kSamples], least_gap[kSamples],
-        closest[kSamples];
-  for (int l = 0; l < kSamples; ++l)
-    least_distance[l] = least_color[l] = least_gap[l] = 1e18f, closest[l] = 0;
-  for (int i = 0; i < kSamples; ++i) {
-    const Macropixel m = scene.macropixels.items[a.region.sample(i)];
-    RGBDSEG_SIMD
-    for (int l = 0; l < kSamples; ++l) {
-      const float dx = x[l] - m.point.x, dy = y[l] - m.point.y, dz = z[l] - m.point.z;
-      const float both = m.solid > 0 ? solid[l] : 0.f,
-                  distance = std::sqrt(dx * dx + dy * dy + dz * dz + 1e-12f), share = both / distance;
-      const float over_a = (dx * m.normal.x + dy * m.normal.y + dz * m.normal.z) * share,
-                  over_b = -(dx * nx[l] + dy * ny[l] + dz * nz[l]) * share;
-      totals[kOverA][l] += greater(over_a, 0), totals[kOverB][l] += greater(over_b, 0);
-      totals[kUnderA][l] += greater(-over_a, 0), totals[kUnderB][l] += greater(-over_b, 0);
-      // Zero for two points of one plane, sphere or cylinder.
-      totals[kAsymmetry][l] += std::abs(over_a - over_b);
-      totals[kTwist][l] += share * std::abs(dx * (m.normal.y * nz[l] - m.normal.z * ny[l]) +
-                                            dy * (m.normal.z * nx[l] - m.normal.x * nz[l]) +
-                                            dz * (m.normal.x * ny[l] - m.normal.y * nx[l]));
-      const float fold = square(nx[l] - m.normal.x) + square(ny[l] - m.normal.y) + square(nz[l] - m.normal.z);
-      const float offset = (over_a - over_b) * distance / (2 * tolerance + 0.06f * distance);
-      totals[kCoplanar][l] += both / square(1 + square(offset) + 12 * fold);
-      const float rise = (dx * up.x + dy * up.y + dz * up.z) / (1.5f * tolerance);
-      totals[kLevel][l] += both / square(1 + square(rise) + 12 * fold);
-      totals[kCounted][l] += both;
-      least_distance[l] = lesser(least_distance[l], both > 0 ? distance : 1e18f);
-      least_color[l] =
-          lesser(least_color[l], 0.5f * std::abs(light[l] - m.color.x) + std::abs(red[l] - m.color.y) +
-                                     std::abs(yellow[l] - m.color.z));
-      const float gap = square(u[l] - m.x) + square(v[l] - m.y);
-      closest[l] = gap < least_gap[l] ? static_cast<float>(i) : closest[l];
-      least_gap[l] = lesser(gap, least_gap[l]);
-    }
-  }
-  const auto sum = [](const float* lanes) { return std::accumulate(lanes, lanes + kSamples, 0.f); };
-  const auto least = [](const float* lanes) { return std::min_element(lanes, lanes + kSamples); };
-  const float counted = sum(totals[kCounted]), share = 1 / greater(counted, 1);
-  for (int t = 0; t < kCounted; ++t) row((t <= kOverB || t >= kCoplanar ? 10 : 5) * sum(totals[t]) * share);
-  row(counted > 0 ? 30 * *least(least_distance) : 0, 0.005f * sum(least_color), 0.1f * *least(least_color));
-  const int l = static_cast<int>(least(least_gap) - least_gap);
-  return {&scene.macropixels.items[a.region.sample(static_cast<int>(closest[l]))],
-          &scene.macropixels.items[b.region.sample(l)]};
-}
-
-// What lies between two points: an occluder leaves room for one object behind it, and empty space does not.
-void describe_sight_line(const Graph& graph, Subject pair, Float3 from, Float3 to, Row& row) {
-  const Surface& surface = graph.scene.surface;
-  const bool has_depth = from.z > 0 && to.z > 0;
-  float own = 0, ahead = 0, behind = 0, hole = 0, background = 0;
-  for (int step = 0; step < kSightSteps; ++step) {
-    const Float3 at = from + (to - from) * ((step + 0.5f) / kSightSteps);
-    const int x = static_cast<int>(clamp(at.x + 0.5f, 0, surface.width - 1.f)),
-              y = static_cast<int>(clamp(at.y + 0.5f, 0, surface.height - 1.f));
-    const int macropixel = graph.scene.macropixels.index(x, y),
-              region = macropixel < 0 ? -1 : graph.region_of[macropixel];
-    const bool theirs = (region == pair.a) | (region == pair.b);
-    const float nearness = surface.nearness(x, y), margin = 4 * surface.noise + 0.01f * at.z;
-    const bool seen = !theirs & has_depth & (nearness > 0);
-    own += theirs, hole += !theirs & (nearness <= 0);
-    ahead += seen & (nearness > at.z + margin), behind += seen & (nearness < at.z - margin);
-    background += theirs || region < 0 ? 0 : 1 - graph.regions[region].objectness();
-  }
-  constexpr float kShare = 3.f / kSightSteps;
-  row(kShare * (kSightSteps - own), kShare * ahead, 2 * kShare * behind, kShare * hole,
-      2 * kShare * background);
-}
-
-float nearness_of(Float3 point) { return point.z > 0 ? 1 / point.z : 0; }
-
-float image_gap(const Reach& a, const Reach& b) {
-  return greater(greater(-a[Reach::kLeft] - b[Reach::kRight], -b[Reach::kLeft] - a[Reach::kRight]),
-                 greater(-a[Reach::kUp] - b[Reach::kDown], -b[Reach::kUp] - a[Reach::kDown]));
+  row("beyond", 60, both * beyond, "how far the smaller's footprint reaches beyond the larger's");
+  row("within", 60, both * within, "how far the larger's footprint reaches beyond the smaller's");
+  row("apart", 60, both * apart, "the gap between their footprints");
+  row("agreement", 0.3f, both * agreement, "in how many of eight directions their footprints end together");
+  row("top_over_top", 60, both * (top - other_top), "the smaller's top over the larger's");
+  row("bottom_over_bottom", 60, both * (bottom - other_bottom), "the smaller's bottom over the larger's");
+  row("bottom_over_top", 60, both * (bottom - other_top), "the smaller's bottom over the larger's top");
+  row("top_under_bottom", 60, both * (other_bottom - top), "the smaller's top under the larger's bottom");
 }
 
 }  // namespace
 
-Subject describe_pair(const Graph& graph, const Border& border, Row& row) {
+template <class AnyRow>
+Subject describe_pair(const Graph& graph, const Border& border, AnyRow& row) {
   const bool in_order = graph.regions[border.a].area() <= graph.regions[border.b].area();
   const Subject pair{in_order ? border.a : border.b, in_order ? border.b : border.a};
-  const Side a{graph.regions[pair.a], graph.shapes[pair.a]}, b{graph.regions[pair.b], graph.shapes[pair.b]};
-  row.all(frame_traits(graph.scene));
-  row.all(a.shape.traits);
-  row.all(b.shape.traits);
+  const Side a(graph, pair.a), b(graph, pair.b);
+  describe_frame(graph.scene, row);
+  row.group("smaller", "The smaller region");
+  describe_region(a.region, a.shape, graph.scene, row);
+  row.group("larger", "The larger region");
+  describe_region(b.region, b.shape, graph.scene, row);
   describe_border(border, in_order ? 1.f : -1.f, a, b, row);
   compare_colors(a.shape, b.shape, row);
   compare_outlines(a, b, row);
@@ -190,46 +152,7 @@ Subject describe_pair(const Graph& graph, const Border& border, Row& row) {
   return pair;
 }
 
-Subject describe_parts(const Graph& graph, const Border& border, Row& row) {
-  const Subject pair = describe_pair(graph, border, row);
-  const Side a{graph.regions[pair.a], graph.shapes[pair.a]}, b{graph.regions[pair.b], graph.shapes[pair.b]};
-  row(border.sums[kLength] == 0, 2 * a.region.objectness() - 1, 2 * b.region.objectness() - 1,
-      0.1f * image_gap(a.region.reach, b.region.reach));
-  const auto [p, q] = compare_samples(graph.scene, a, b, row);
-  describe_sight_line(graph, pair, {p->x, p->y, nearness_of(p->point)}, {q->x, q->y, nearness_of(q->point)},
-                      row);
-  describe_sight_line(graph, pair, {a.shape.ellipse.x, a.shape.ellipse.y, nearness_of(a.shape.centre)},
-                      {b.shape.ellipse.x, b.shape.ellipse.y, nearness_of(b.shape.centre)}, row);
-  return pair;
-}
-
-void link_nearby_parts(Graph& graph) {
-  std::vector<int> parts;
-  for (int r = 0; r < graph.size(); ++r) {
-    if (graph.regions[r].objectness() > 0.3f && graph.regions[r].area() >= 20) parts.push_back(r);
-  }
-  std::stable_sort(parts.begin(), parts.end(),
-                   [&](int a, int b) { return graph.regions[a].area() > graph.regions[b].area(); });
-  parts.resize(std::min<size_t>(parts.size(), kMostLinkedParts));
-  Buffer<int32_t> rank(graph.size(), kMostLinkedParts);
-  for (size_t i = 0; i < parts.size(); ++i) rank[parts[i]] = static_cast<int>(i);
-  bool touching[kMostLinkedParts + 1][kMostLinkedParts + 1] = {};
-  for (const Border& border : graph.borders)
-    touching[rank[border.a]][rank[border.b]] = touching[rank[border.b]][rank[border.a]] = true;
-
-  Buffer<Border> borders(graph.borders.size() + parts.size() * parts.size() / 2);
-  Border* next = std::copy(graph.borders.begin(), graph.borders.end(), borders.begin());
-  for (size_t i = 0; i < parts.size(); ++i) {
-    for (size_t j = 0; j < i; ++j) {
-      const Region &a = graph.regions[parts[i]], &b = graph.regions[parts[j]];
-      if (touching[i][j] ||
-          image_gap(a.reach, b.reach) > 10 + std::sqrt(a.area()) + 0.6f * std::sqrt(b.area()))
-        continue;
-      *next++ = {std::min(parts[i], parts[j]), std::max(parts[i], parts[j]), {}, -8, 0};
-    }
-  }
-  borders.shrink(next - borders.begin());
-  graph.borders = std::move(borders);
-}
+template Subject describe_pair(const Graph&, const Border&, Row&);
+template Subject describe_pair(const Graph&, const Border&, FeatureList&);
 
 }  // namespace rgbdseg::merge

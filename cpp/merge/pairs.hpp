@@ -5,13 +5,15 @@
 
 namespace rgbdseg::merge {
 
+struct Side {
+  Side(const Graph& graph, int index) : region(graph.regions[index]), shape(graph.shapes[index]) {}
+
+  const Region& region;
+  const Shape& shape;
+};
+
 // For growing: the two regions, their border, and how their shapes and colours relate.
-Subject describe_pair(const Graph& graph, const Border& border, Row& row);
-
-// For joining: those, and costlier ones that need no border.
-Subject describe_parts(const Graph& graph, const Border& border, Row& row);
-
-// Gives an empty border to pairs of likely objects that are close but do not touch.
-void link_nearby_parts(Graph& graph);
+template <class AnyRow>
+Subject describe_pair(const Graph& graph, const Border& border, AnyRow& row);
 
 }  // namespace rgbdseg::merge

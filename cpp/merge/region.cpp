@@ -77,7 +77,7 @@ void Region::add(int index, const Scene& scene) {
 
   // Slivers have poor normals, so they are drawn only when there is nothing better.
   const uint64_t rank = m.solid == 0 ? 0 : 2 * m.solid < all.cell * all.cell ? 1 : 2;
-  static const RandomStream random(0, 0);
+  constexpr RandomStream random(0, 0);
   RGBDSEG_SIMD
   for (int i = 0; i < kSamples; ++i) {
     const uint64_t key =
@@ -105,8 +105,10 @@ void Region::add_outline(const Border& border, bool as_a, float times) {
   sums[kOutlineHole] += times * (m[kLength] - m[kSolidLength]);
 }
 
-Shape::Shape(const Region& region, const Scene& scene) : ellipse(region.image) {
+template <class AnyRow>
+void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   using R = Region;
+  ellipse = Ellipse(region.image);
   const auto& sums = region.sums;
   const Support& support = scene.support;
   const float area = region.area(), per_pixel = 1 / area;
@@ -137,51 +139,51 @@ Shape::Shape(const Region& region, const Scene& scene) : ellipse(region.image) {
   on_support = level > 0.93f && std::abs(height) < 3 * tolerance + 0.004f;
 
   const float perimeter = greater(sums[R::kPerimeter], 1), per_length = 1 / perimeter,
-              contrast = 1 / (color.x + 30);
+              contrast = 1 / (color.x + kBlackLevel);
   const Float3 tint = chromaticity(color);
-  traits = {
-      0.4f * rough_log2(area) - 2.5f,
-      solid_area * per_pixel,
-      4 * ellipse.emptiness,
-      ellipse.elongation,
-      (perimeter + sums[R::kRim]) / (4 * std::sqrt(area)) - 1,
-      4 * sums[R::kRim] / (perimeter + sums[R::kRim]),
-      color.x / 80 - 1.4f,
-      3 * tint.y,
-      3 * tint.z,
-      8 * light_spread * contrast,
-      10 * chroma_spread * contrast,
-      15 * sums[R::kTexture] * per_pixel * contrast,
-      2 * rough_log2(depth),
-      -2 * dot(normal, unit(centre)),
-      4 * normal_spread,
-      0.5f * thickness / tolerance,
-      0.1f * curvature,
-      20 * size,
-      5 * sums[R::kBend] * per_solid,
-      sums[R::kRoughness] * per_solid,
-      2 * level,
-      60 * height,
-      -60 * region.reach[Reach::kBottom],
-      30 * region.reach[Reach::kTop],
-      15 * with_depth * support.outside(centre),
-      3 * sums[R::kOutlineAhead] * per_length,
-      3 * sums[R::kOutlineJump] * per_length,
-      4 * sums[R::kOutlineBulge] * per_length,
-      sums[R::kOutlineStep] * per_length,
-      2 * sums[R::kOutlineHole] * per_length,
-  };
+  const float outline = perimeter + sums[R::kRim];
+  row("log_area", 0.4f, rough_log2(area) - 6.25f, "log2 of its area, less 6.25");
+  row("solid_share", 1, solid_area * per_pixel, "the share that has depth");
+  row("emptiness", 4, ellipse.emptiness, "how far it is from a filled ellipse");
+  row("elongation", 1, ellipse.elongation, "how far its ellipse is from a disc");
+  row("raggedness", 1, outline / (4 * std::sqrt(area)) - 1, "its outline over that of a square, less 1");
+  row("rim_share", 4, sums[R::kRim] / outline, "the share of its outline on the rim of the image");
+  row("light", 1, color.x / 80 - 1.4f, "mean light over 80, less 1.4");
+  row("red", 3, tint.y, "red against green, over light");
+  row("yellow", 3, tint.z, "yellow against blue, over light");
+  row("light_spread", 8, light_spread * contrast, "the deviation of light between macropixels, over light");
+  row("chroma_spread", 10, chroma_spread * contrast,
+      "the deviation of chroma between macropixels, over light");
+  row("texture", 15, sums[R::kTexture] * per_pixel * contrast,
+      "the deviation of light within macropixels, over light");
+  row("log_depth", 2, rough_log2(depth), "log2 of its depth");
+  row("facing", 2, -dot(normal, unit(centre)), "the cosine between its normal and the way to the camera");
+  row("normal_spread", 4, normal_spread, "the deviation of its normals");
+  row("thickness", 0.5f, thickness / tolerance, "the deviation from its plane, in tolerances");
+  row("curvature", 0.1f, curvature, "curvature, positive if convex");
+  row("size", 20, size, "the deviation of its points from their centre");
+  row("bend", 5, sums[R::kBend] * per_solid, "the deviation of normals within macropixels");
+  row("roughness", 1, sums[R::kRoughness] * per_solid, "the residual of local plane fits, over the noise");
+  row("level", 2, level, "the cosine between its normal and the support's");
+  row("height", 60, height, "the height of its centre");
+  row("bottom", 60, -region.reach[Reach::kBottom], "the height of its lowest point");
+  row("top", 30, region.reach[Reach::kTop], "the height of its highest point");
+  row("outside", 15, with_depth * support.outside(centre),
+      "how far its centre is beyond the support's outline");
+  row("outline_ahead", 3, sums[R::kOutlineAhead] * per_length, "how far it is in front of its neighbours");
+  row("outline_jump", 3, sums[R::kOutlineJump] * per_length, "the share of its outline with a step in depth");
+  row("outline_bulge", 4, sums[R::kOutlineBulge] * per_length, "the convexity across its outline");
+  row("outline_step", 1, sums[R::kOutlineStep] * per_length, "the step in colour across its outline");
+  row("outline_hole", 2, sums[R::kOutlineHole] * per_length, "the share of its outline without depth");
 }
 
-std::array<float, 6> frame_traits(const Scene& scene) {
-  const Surface& s = scene.surface;
-  const float with_depth = s.has_depth;
-  return {with_depth,
-          static_cast<float>(scene.support.found),
-          with_depth * 0.5f * rough_log2(s.noise * 1000),
-          with_depth * rough_log2(s.waviness / s.noise),
-          with_depth * rough_log2(s.camera.fx / 262),
-          0.3f * s.color_noise};
+Shape::Shape(const Region& region, const Scene& scene) {
+  features.count = 0;
+  measure(region, scene, features);
+}
+
+void describe_region(const Region& region, const Shape&, const Scene& scene, FeatureList& list) {
+  Shape().measure(region, scene, list);
 }
 
 }  // namespace rgbdseg::merge

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "merge/borders.hpp"
+#include "merge/features.hpp"
 
 namespace rgbdseg::merge {
 
@@ -114,6 +115,9 @@ struct Region {
 struct Shape {
   Shape() = default;
   Shape(const Region& region, const Scene& scene);
+  // Sets the members, and gives `row` the features of the region by itself.
+  template <class AnyRow>
+  void measure(const Region& region, const Scene& scene, AnyRow& row);
 
   Ellipse ellipse;
   Float3 color;
@@ -126,12 +130,36 @@ struct Shape {
   float thickness;  // the deviation from its plane
   float curvature;  // positive if convex
   bool on_support;
-  std::array<float, 30> traits;  // features of the region by itself
+  CachedFeatures features;
 };
 
-inline Float3 chromaticity(Float3 color) { return color * (1 / (color.x + 30)); }
+inline Float3 chromaticity(Float3 color) { return color * (1 / (color.x + kBlackLevel)); }
 
-// Features of the frame as a whole.
-std::array<float, 6> frame_traits(const Scene& scene);
+template <class AnyRow>
+void describe_frame(const Scene& scene, AnyRow& row) {
+  const Surface& s = scene.surface;
+  const float with_depth = s.has_depth;
+  row.group("frame", "The frame");
+  row("has_depth", 1, with_depth, "whether any pixel has depth");
+  row("has_support", 1, scene.support.found, "whether the support has been found");
+  row("log_noise", 0.5f, with_depth * rough_log2(s.noise * 1000), "log2 of the depth noise, in thousandths");
+  row("log_waviness", 1, with_depth * rough_log2(s.waviness / s.noise),
+      "log2 of long-range over short-range noise");
+  row("log_focal", 1, with_depth * rough_log2(s.camera.fx / 262), "log2 of the focal length over a Kinect's");
+  row("color_noise", 0.3f, s.color_noise, "the noise of light");
+}
+
+inline void describe_region(const Region&, const Shape& shape, const Scene&, Row& row) {
+  row.copy(shape.features);
+}
+void describe_region(const Region& region, const Shape& shape, const Scene& scene, FeatureList& list);
+
+template <class AnyRow>
+void describe_place_in_view(const Shape& shape, const Surface& surface, AnyRow& row) {
+  row("off_centre_x", 4, std::abs(shape.ellipse.x / surface.width - 0.5f),
+      "distance from the middle column, in widths");
+  row("off_centre_y", 4, shape.ellipse.y / surface.height - 0.5f,
+      "distance below the middle row, in heights");
+}
 
 }  // namespace rgbdseg::merge

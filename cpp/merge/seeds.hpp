@@ -8,7 +8,9 @@
 namespace rgbdseg::merge {
 
 // Completes the measures of the borders in `bands`, and returns the sets of macropixels to merge.
-UnionFind find_seeds(const Scene& scene, const std::vector<Buffer<Border>>& bands, const Judge& judge,
-                     Team& team);
+UnionFind find_seeds(const Scene& scene, const std::vector<Buffer<Border>>& bands,
+                     const Classifier& classifier, ThreadPool& pool);
+
+void list_seed_features(const Scene& scene, FeatureList& list);
 
 }  // namespace rgbdseg::merge

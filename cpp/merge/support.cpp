@@ -5,10 +5,6 @@
 namespace rgbdseg::merge {
 namespace {
 
-constexpr size_t kMostCandidates = 8;
-constexpr int kPoints = 600;
-constexpr float kLeastLogit = -4;
-
 struct Point {
   Float3 position, normal;
   float weight;      // its share of the area with depth
@@ -22,7 +18,7 @@ std::vector<Point> sample_points(const Graph& graph) {
   const Macropixels& macropixels = graph.scene.macropixels;
   std::vector<Point> points;
   float total = 0, total_centrality = 0;
-  int step = std::max(1, macropixels.size() / kPoints);
+  int step = std::max(1, macropixels.size() / kSupportPoints);
   while (std::gcd(step, macropixels.columns) > 1) --step;
   for (int i = 0; i < macropixels.size(); i += step) {
     const Macropixel& m = macropixels.items[i];
@@ -62,11 +58,16 @@ void settle(Support& plane, const std::vector<Point>& points) {
   }
 }
 
-using Surroundings = std::array<float, 22>;
+enum { kOn, kBelow, kAbove, kOver, kLow, kTouching, kSmall, kParallelAbove, kParallelBelow, kKinds };
 
-Surroundings describe_surroundings(const Support& plane, const std::vector<Point>& points) {
-  enum { kOn, kBelow, kAbove, kOver, kLow, kTouching, kSmall, kParallelAbove, kParallelBelow, kKinds };
-  float shares[kKinds] = {}, central[kKinds] = {}, height_over = 0, central_distance = 0;
+// Where the points lie, seen from a plane.
+struct Surroundings {
+  float shares[kKinds], central[kKinds], height_over, central_distance;
+};
+
+Surroundings sum_surroundings(const Support& plane, const std::vector<Point>& points) {
+  Surroundings sums{};
+  auto& [shares, central, height_over, central_distance] = sums;
   for (const Point& point : points) {
     const float height = plane.height(point.position), level = dot(plane.up, point.normal);
     const bool above = height > point.tolerance, below = height < -point.tolerance;
@@ -85,55 +86,90 @@ Surroundings describe_surroundings(const Support& plane, const std::vector<Point
     height_over += over * point.weight * height;
     central_distance += point.centrality * std::abs(height);
   }
-  Surroundings features{8 * height_over / (shares[kOver] + 1e-4f), 8 * central_distance,
-                        plane.reach[0] + plane.reach[4], plane.reach[2] + plane.reach[6]};
-  for (int k = 0; k < kKinds; ++k)
-    features[4 + k] = 4 * std::sqrt(shares[k]), features[4 + kKinds + k] = 4 * std::sqrt(central[k]);
-  return features;
+  return sums;
+}
+
+template <class AnyRow>
+void describe_shares(const float* shares, AnyRow& row) {
+  const auto root = [&](int kind) { return std::sqrt(shares[kind]); };
+  row("on", 4, root(kOn), "on the plane");
+  row("below", 4, root(kBelow), "below it");
+  row("above", 4, root(kAbove), "above it");
+  row("over", 4, root(kOver), "above it and within its outline");
+  row("low", 4, root(kLow), "over it and low");
+  row("touching", 4, root(kTouching), "just over it and steep");
+  row("small", 4, root(kSmall), "over it, low and in small regions");
+  row("parallel_above", 4, root(kParallelAbove), "above it and parallel");
+  row("parallel_below", 4, root(kParallelBelow), "below it and parallel");
+}
+
+// The plane of region `r`, as one of several candidates.
+template <class AnyRow>
+Subject describe_plane(const Graph& graph, int r, int largest, const Support& plane,
+                       const Surroundings& around, AnyRow& row) {
+  describe_frame(graph.scene, row);
+  row.group("region", "The region");
+  describe_region(graph.regions[r], graph.shapes[r], graph.scene, row);
+  row.group("extent", "Its plane");
+  row("height_over", 8, around.height_over / (around.shares[kOver] + 1e-4f),
+      "the mean height of what is over it");
+  row("central_distance", 8, around.central_distance, "its mean distance from the middle of the view");
+  row("across", 1, plane.reach[0] + plane.reach[4], "its width");
+  row("along", 1, plane.reach[2] + plane.reach[6], "its length");
+  row.group("share", "The root of the share of all points");
+  describe_shares(around.shares, row);
+  row.group("central_share", "The root of the share of central points");
+  describe_shares(around.central, row);
+  row.group("pose", "Its plane, from the camera");
+  row("normal_x", 2, std::abs(plane.up.x), "the size of its normal's sideways part");
+  row("normal_y", 2, plane.up.y, "its normal's downward part");
+  row("normal_z", 2, plane.up.z, "its normal's forward part");
+  row("camera_height", 2, plane.height({}), "the camera's height over it");
+  row("depth", 1, plane.centre.z, "the depth of its centre");
+  describe_place_in_view(graph.shapes[r], graph.scene.surface, row);
+  row("relative_area", 1, graph.regions[r].points.weight / graph.regions[largest].points.weight,
+      "the region's area over the largest candidate's");
+  return {r};
 }
 
 }  // namespace
 
-Support find_support(const Graph& graph, const Judge& judge, Team& team) {
+void list_support_features(const Graph& graph, FeatureList& list) {
+  describe_plane(graph, 0, 0, {}, {}, list);
+}
+
+Support find_support(const Graph& graph, const Classifier& classifier, ThreadPool& pool) {
   const Surface& surface = graph.scene.surface;
   std::vector<int> candidates;
   const auto solid_area = [&](int r) { return graph.regions[r].points.weight; };
   for (int r = 0; r < graph.size(); ++r) {
     const Shape& shape = graph.shapes[r];
-    if (solid_area(r) >= 0.002 * surface.width * surface.height && dot(shape.normal, shape.centre) < 0)
+    if (solid_area(r) >= kLeastSupportShare * surface.width * surface.height &&
+        dot(shape.normal, shape.centre) < 0)
       candidates.push_back(r);
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [&](int a, int b) { return solid_area(a) > solid_area(b); });
-  candidates.resize(std::min(candidates.size(), kMostCandidates));
+  candidates.resize(std::min<size_t>(candidates.size(), kMostSupports));
   const int count = static_cast<int>(candidates.size());
   if (count == 0) return {};
 
   const std::vector<Point> points = sample_points(graph);
   std::vector<Support> planes(count);
   std::vector<Surroundings> surroundings(count);
-  team.for_ranges(count, 1, [&](int i, int) {
+  pool.for_ranges(count, 1, [&](int i, int) {
     const Shape& shape = graph.shapes[candidates[i]];
     planes[i] = {true, shape.normal, {}, {}, shape.centre};
     settle(planes[i], points);
-    surroundings[i] = describe_surroundings(planes[i], points);
+    surroundings[i] = sum_surroundings(planes[i], points);
   });
 
   Support best;
-  float best_logit = kLeastLogit;
-  judge.ask(
+  float best_logit = kLeastSupportLogit;
+  classifier.classify(
       0, count,
       [&](int i, Row& row) {
-        const Support& plane = planes[i];
-        const Shape& shape = graph.shapes[candidates[i]];
-        row.all(frame_traits(graph.scene));
-        row.all(shape.traits);
-        row.all(surroundings[i]);
-        row(2 * std::abs(plane.up.x), 2 * plane.up.y, 2 * plane.up.z, 2 * plane.height({}), plane.centre.z);
-        row(4 * std::abs(shape.ellipse.x / surface.width - 0.5f),
-            4 * (shape.ellipse.y / surface.height - 0.5f),
-            solid_area(candidates[i]) / solid_area(candidates[0]));
-        return Subject{candidates[i]};
+        return describe_plane(graph, candidates[i], candidates[0], planes[i], surroundings[i], row);
       },
       [&](int i, float logit, float) {
         if (logit > best_logit) best_logit = logit, best = planes[i];

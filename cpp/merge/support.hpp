@@ -5,6 +5,8 @@
 
 namespace rgbdseg::merge {
 
-Support find_support(const Graph& graph, const Judge& judge, Team& team);
+Support find_support(const Graph& graph, const Classifier& classifier, ThreadPool& pool);
+
+void list_support_features(const Graph& graph, FeatureList& list);
 
 }  // namespace rgbdseg::merge

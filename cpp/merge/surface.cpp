@@ -8,9 +8,6 @@
 namespace rgbdseg::merge {
 namespace {
 
-constexpr float kLeastNoise = 2e-4f, kMostNoise = 0.02f;
-constexpr int kWidestShadow = 20;
-
 int choose_stride(int width, int height, int working_pixels) {
   int stride =
       std::max(1, static_cast<int>(std::sqrt(static_cast<double>(width) * height / working_pixels) + 0.5));
@@ -39,16 +36,16 @@ class RowShrinker {
         sums_(4 * static_cast<size_t>(padded_)),
         depths_(2 * static_cast<size_t>(padded_)) {}
 
-  void shrink(int y, float* nearness) const {
-    shrink_depth(y, nearness);
-    shrink_color(y, nearness);
+  void shrink(int y, float* inverse_depth) const {
+    shrink_depth(y, inverse_depth);
+    shrink_color(y, inverse_depth);
   }
 
  private:
   int stride() const { return kStride ? kStride : surface_.stride; }
 
   // Masked pixels are black, so a sum over the block is a sum over its unmasked pixels.
-  void shrink_color(int y, float* nearness) const {
+  void shrink_color(int y, float* inverse_depth) const {
     const int s = stride(), width = frame_.color.width, columns = surface_.width;
     int32_t *sums = sums_.data(), *counts = sums + 3 * padded_;
     std::fill(sums_.begin(), sums_.end(), 0);
@@ -70,12 +67,12 @@ class RowShrinker {
       const float share = 1 / greater(static_cast<float>(count), 1);
       const Float3 color = opponent(r * share, g * share, b * share);
       light[x] = color.x, red[x] = color.y, yellow[x] = color.z;
-      nearness[x] = count > 0 ? nearness[x] : kOutside;
+      inverse_depth[x] = count > 0 ? inverse_depth[x] : kOutside;
     }
   }
 
   // The mean of the block's middle 2×2, on the side of a jump that has most of them.
-  void shrink_depth(int y, float* nearness) const {
+  void shrink_depth(int y, float* inverse_depth) const {
     const int s = stride(), width = frame_.depth.width, columns = surface_.width;
     const int first = (s - 1) / 2, step = s > 1;
     const float median = surface_.median_depth;
@@ -84,7 +81,7 @@ class RowShrinker {
       const float* depth = frame_.depth.row(std::min(y * s + first + i * step, frame_.depth.height - 1));
       float* values = i ? lower : upper;
       RGBDSEG_SIMD
-      for (int x = 0; x < width; ++x) values[x] = to_nearness(depth[x], median);
+      for (int x = 0; x < width; ++x) values[x] = to_inverse_depth(depth[x], median);
       std::fill(values + width, values + padded_, values[width - 1]);
     }
     RGBDSEG_SIMD
@@ -97,7 +94,7 @@ class RowShrinker {
         return std::abs(value - chosen) <= 0.015f * chosen ? 1.f : 0.f;
       };
       const float wa = weight(a), wb = weight(b), wc = weight(c), wd = weight(d);
-      nearness[x] = (a * wa + b * wb + c * wc + d * wd) / (wa + wb + wc + wd);
+      inverse_depth[x] = (a * wa + b * wb + c * wc + d * wd) / (wa + wb + wc + wd);
     }
   }
 
@@ -110,7 +107,7 @@ class RowShrinker {
 };
 
 // A hole between two close values takes their mean, which makes sparse depth dense.
-void fill_pinholes(const Plane<float>& sparse, int y, float* dense) {
+void fill_small_holes(const Plane<float>& sparse, int y, float* dense) {
   const float* row = sparse.row(y);
   const int pitch = sparse.pitch, width = sparse.width;
   RGBDSEG_SIMD
@@ -129,20 +126,20 @@ void fill_pinholes(const Plane<float>& sparse, int y, float* dense) {
   }
 }
 
-void fill_shadows(const float* nearness, int width, float* behind) {
-  std::copy_n(nearness, width, behind);
+void fill_shadows(const float* inverse_depth, int width, float* behind) {
+  std::copy_n(inverse_depth, width, behind);
   for (int x = 0; x < width; ++x) {
-    if (nearness[x] != 0) continue;
+    if (inverse_depth[x] != 0) continue;
     const int start = x;
-    while (nearness[x] == 0) ++x;  // ends in the margin at the latest
+    while (inverse_depth[x] == 0) ++x;  // ends in the margin at the latest
     if (x - start <= kWidestShadow)
-      std::fill(behind + start, behind + x, greater(lesser(nearness[start - 1], nearness[x]), 0));
+      std::fill(behind + start, behind + x, greater(lesser(inverse_depth[start - 1], inverse_depth[x]), 0));
   }
 }
 
 }  // namespace
 
-Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_pixels, Team& team) {
+Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_pixels, ThreadPool& pool) {
   Surface s;
   s.stride = choose_stride(frame.color.width, frame.color.height, working_pixels);
   s.width = ceil_div(frame.color.width, s.stride), s.height = ceil_div(frame.color.height, s.stride);
@@ -150,12 +147,12 @@ Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_
   s.median_depth = median_depth(frame.depth);
   s.has_depth = s.median_depth > 0;
   if (!s.has_depth) s.median_depth = 1;
-  for (auto* plane : {&s.light, &s.red, &s.yellow, &s.nearness, &s.behind}) *plane = {s.width, s.height};
+  for (auto* plane : {&s.light, &s.red, &s.yellow, &s.inverse_depth, &s.behind}) *plane = {s.width, s.height};
   s.normals = {s.width, s.height};
 
   const Plane<float>& sparse = s.behind;
   const auto shrink_all = [&](auto known_stride) {
-    team.for_ranges(s.height, kRowsPerTask, [&](int begin, int end) {
+    pool.for_ranges(s.height, kRowsPerTask, [&](int begin, int end) {
       const RowShrinker<decltype(known_stride)::value> shrinker(frame, mask, s);
       for (int y = begin; y < end; ++y) {
         shrinker.shrink(y, sparse.row(y));
@@ -166,21 +163,21 @@ Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_
   };
   s.stride == 2 ? shrink_all(std::integral_constant<int, 2>()) : shrink_all(std::integral_constant<int, 0>());
 
-  team.for_ranges(s.height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(s.height, kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
-      fill_pinholes(sparse, y, s.nearness.row(y));
-      s.nearness.fill_margin(y, kOutside);
+      fill_small_holes(sparse, y, s.inverse_depth.row(y));
+      s.inverse_depth.fill_margin(y, kOutside);
     }
   });
-  team.for_each(3, [&](int i) {
-    if (i == 0) s.noise = clamp(estimate_noise(s.nearness, 2), kLeastNoise, kMostNoise);
-    if (i == 1) s.waviness = clamp(estimate_noise(s.nearness, 7), kLeastNoise, kMostNoise);
+  pool.for_each(3, [&](int i) {
+    if (i == 0) s.noise = clamp(estimate_noise(s.inverse_depth, 2), kLeastNoise, kMostNoise);
+    if (i == 1) s.waviness = clamp(estimate_noise(s.inverse_depth, 7), kLeastNoise, kMostNoise);
     if (i == 2) s.color_noise = estimate_noise(s.light, 1);
   });
-  team.for_each(ceil_div(s.height, kRowsPerTask), [&](int band) {
+  pool.for_each(ceil_div(s.height, kRowsPerTask), [&](int band) {
     const int begin = band * kRowsPerTask, end = std::min(s.height, begin + kRowsPerTask);
-    fit_normals(s.nearness, s.camera, s.noise, begin, end, s.normals);
-    for (int y = begin; y < end; ++y) fill_shadows(s.nearness.row(y), s.width, s.behind.row(y));
+    fit_normals(s.inverse_depth, s.camera, s.noise, begin, end, s.normals);
+    for (int y = begin; y < end; ++y) fill_shadows(s.inverse_depth.row(y), s.width, s.behind.row(y));
   });
   return s;
 }

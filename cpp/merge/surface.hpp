@@ -3,11 +3,12 @@
 
 #include "geometry/normals.hpp"
 #include "grid/math.hpp"
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
+#include "merge/constants.hpp"
 
 namespace rgbdseg::merge {
 
-constexpr float kOutside = -1;  // the nearness of masked pixels and of the margin
+constexpr float kOutside = -1;  // the inverse depth of masked pixels and of the margin
 constexpr int kRowsPerTask = 12;
 
 // Opponent colours, as x (light), y (red against green) and z (yellow against blue).
@@ -17,7 +18,7 @@ inline Float3 opponent(float r, float g, float b) {
 
 // The median depth over this one, or 0 for NaN. Depth is rounded to 12 bits first, which sheds the
 // rounding errors of a change of unit, so that the unit does not alter the labels.
-inline float to_nearness(float depth, float median) {
+inline float to_inverse_depth(float depth, float median) {
   const float relative = clamp(depth / median, 1.f / 64, 64.f);
   return (depth > 0 ? 1.f : 0.f) / bit_cast<float>((bit_cast<int32_t>(relative) + 0x800) & ~0xfff);
 }
@@ -28,12 +29,12 @@ struct Surface {
   Pinhole camera;
   float median_depth;  // the unit of all lengths
   bool has_depth;
-  float noise, waviness;  // deviations of nearness at short and long range
+  float noise, waviness;  // deviations of inverse depth at short and long range
   float color_noise;
 
   Plane<float> light, red, yellow;
-  Plane<float> nearness;  // 0 without depth
-  Plane<float> behind;    // as nearness, with narrow holes given their farther rim, as shadows have
+  Plane<float> inverse_depth;  // 0 without depth
+  Plane<float> behind;         // as inverse depth, with narrow holes given their farther rim, as shadows have
   NormalMap normals;
 
   Float3 ray(float x, float y) const { return {(x - camera.cx) / camera.fx, (y - camera.cy) / camera.fy, 1}; }
@@ -42,6 +43,6 @@ struct Surface {
 };
 
 // `working_pixels` is about the size of the grid, unless the frame is smaller.
-Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_pixels, Team& team);
+Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_pixels, ThreadPool& pool);
 
 }  // namespace rgbdseg::merge

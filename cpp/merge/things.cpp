@@ -8,7 +8,7 @@ float probability(float logit) { return 1 / (1 + fast_exp(-logit)); }
 // Sums over a region's borders.
 struct Neighbours {
   float objectness = 0, joined = 0, joined_objectness = 0, on_support = 0, standing = 0, larger = 0;
-  float likeliest = -8, likeliest_objectness = 0, doubt = 0;
+  float likeliest = -kLogitLimit, likeliest_objectness = 0, doubt = 0;
   Float3 tint;
 };
 
@@ -26,7 +26,7 @@ std::vector<Neighbours> sum_neighbours(const Graph& graph) {
   std::vector<Neighbours> all(graph.size());
   for (const Border& border : graph.borders) {
     const float length = border.sums[kLength], touching = touching_length(border);
-    const float logit = std::isnan(border.logit) ? -8 : border.logit, joining = probability(logit);
+    const float logit = std::isnan(border.logit) ? -kLogitLimit : border.logit, joining = probability(logit);
     for (const auto& [own, other] : {std::pair(border.a, border.b), std::pair(border.b, border.a)}) {
       Neighbours& n = all[own];
       const Region& region = graph.regions[other];
@@ -61,58 +61,106 @@ std::vector<Cluster> find_clusters(const Graph& graph, const std::vector<Neighbo
   return clusters;
 }
 
-void describe_reach(const Reach& reach, const Support& support, Row& row) {
+template <class AnyRow>
+void describe_reach(const Reach& reach, const Support& support, AnyRow& row) {
   float most = -1e9f, width = 0;
   for (int d = 0; d < kDirections; ++d) {
     most = greater(most, reach[d] - support.reach[d]);
     width = greater(width, reach[d] + reach[(d + 4) % kDirections]);
   }
-  row(15 * most, 4 * width, 10 * reach[Reach::kTop], -40 * reach[Reach::kBottom]);
+  row("overhang", 15, most, "how far its footprint reaches beyond the support's");
+  row("width", 4, width, "the greatest width of its footprint");
+  row("top", 10, reach[Reach::kTop], "the height of its highest point");
+  row("bottom", 40, -reach[Reach::kBottom], "the height of its lowest point");
 }
+
+template <class AnyRow>
+void describe_tint_gap(Float3 gap, AnyRow& row) {
+  row("lighter", 12, gap.x, "how much lighter the region is");
+  row("redder", 6, gap.y, "how much redder the region is");
+  row("yellower", 6, gap.z, "how much yellower the region is");
+}
+
+// What surrounds each region.
+class Context {
+ public:
+  explicit Context(const Graph& graph)
+      : graph_(graph),
+        neighbours_(sum_neighbours(graph)),
+        cluster_of_(graph.size()),
+        clusters_(find_clusters(graph, neighbours_, cluster_of_.data())) {
+    Float3 color;
+    for (int r = 0; r < graph.size(); ++r)
+      frame_area_ += graph.regions[r].area(), color += graph.shapes[r].color * graph.regions[r].area();
+    frame_tint_ = chromaticity(color * (1 / greater(frame_area_, 1)));
+  }
+
+  template <class AnyRow>
+  Subject describe(int r, AnyRow& row) const {
+    const Scene& scene = graph_.scene;
+    const Support& support = scene.support;
+    const Region& region = graph_.regions[r];
+    const Shape& shape = graph_.shapes[r];
+    describe_frame(scene, row);
+    row.group("region", "The region");
+    describe_region(region, shape, scene, row);
+
+    row.group("place", "The region in the scene");
+    row("objectness", 3, region.objectness(), "its objectness so far");
+    row("view_share", 8, std::sqrt(region.area() / frame_area_), "the root of its share of the view");
+    row("on_support", 1, shape.on_support, "whether it lies in the support's plane");
+    describe_place_in_view(shape, scene.surface, row);
+    row("distance", 3, shape.solid * support.found * length(shape.centre - support.centre),
+        "its distance from the support's centre");
+    row("clearance", 0.4f, shape.solid * support.height(shape.centre) / shape.tolerance,
+        "the height of its centre, in tolerances");
+    describe_reach(region.reach, support, row);
+
+    const Neighbours& n = neighbours_[r];
+    const float per_length = 1 / greater(region.sums[Region::kPerimeter], 1);
+    row.group("neighbours", "Its neighbours, by length of border");
+    row("objectness", 2, n.objectness * per_length, "their mean objectness");
+    row("touching", 2, n.joined * per_length, "the share that touch it in space");
+    row("touching_objectness", 2, n.joined_objectness / (n.joined + 2), "the mean objectness of those");
+    row("support", 3, n.on_support * per_length, "the share that are the support");
+    row("standing", 6, n.standing * per_length, "the share that are the support and touch it");
+    row("larger", 2, n.larger * per_length, "the share that are over twice its size");
+    row("best_logit", 0.5f, n.likeliest, "the greatest logit of a merge");
+    row("best_objectness", 2, n.likeliest_objectness, "the objectness of that neighbour");
+    row("doubt", 3, n.doubt, "the area that merges are expected to add, over its own");
+    describe_tint_gap(chromaticity(shape.color) - n.tint * per_length, row);
+    row.group("view", "Against the mean colour of the view");
+    describe_tint_gap(chromaticity(shape.color) - frame_tint_, row);
+
+    const Cluster& cluster = clusters_[cluster_of_[r]];
+    const float side = std::sqrt(cluster.area);
+    row.group("cluster", "All that the region is attached to");
+    row("view_share", 8, std::sqrt(cluster.area / frame_area_), "the root of its share of the view");
+    row("rim", 2, cluster.rim / side, "its length on the rim of the image, over the root of its area");
+    row("standing", 2, cluster.standing / side, "its contact with the support, over the root of its area");
+    row("objectness", 2, cluster.objectness / cluster.area, "its mean objectness");
+    describe_reach(cluster.reach, support, row);
+    return {r};
+  }
+
+ private:
+  const Graph& graph_;
+  std::vector<Neighbours> neighbours_;
+  Buffer<int32_t> cluster_of_;
+  std::vector<Cluster> clusters_;
+  float frame_area_ = 0;
+  Float3 frame_tint_;
+};
 
 }  // namespace
 
-std::vector<Verdict> judge_things(Graph& graph, const Judge& judge, Team& team) {
-  const Surface& surface = graph.scene.surface;
-  const Support& support = graph.scene.support;
-  const std::vector<Neighbours> neighbours = sum_neighbours(graph);
-  Buffer<int32_t> cluster_of(graph.size());
-  const std::vector<Cluster> clusters = find_clusters(graph, neighbours, cluster_of.data());
-  float frame_area = 0;
-  Float3 frame_color;
-  for (int r = 0; r < graph.size(); ++r)
-    frame_area += graph.regions[r].area(), frame_color += graph.shapes[r].color * graph.regions[r].area();
-  const Float3 frame_tint = chromaticity(frame_color * (1 / greater(frame_area, 1)));
+void list_thing_features(const Graph& graph, FeatureList& list) { Context(graph).describe(0, list); }
 
-  const auto describe = [&](int r, Row& row) {
-    const Region& region = graph.regions[r];
-    const Shape& shape = graph.shapes[r];
-    row.all(frame_traits(graph.scene));
-    row.all(shape.traits);
-    row(3 * region.objectness(), 8 * std::sqrt(region.area() / frame_area), shape.on_support);
-    row(4 * std::abs(shape.ellipse.x / surface.width - 0.5f), 4 * (shape.ellipse.y / surface.height - 0.5f));
-    row(shape.solid * support.found * 3 * length(shape.centre - support.centre),
-        shape.solid * 0.4f * support.height(shape.centre) / shape.tolerance);
-    describe_reach(region.reach, support, row);
-
-    const Neighbours& n = neighbours[r];
-    const float per_length = 1 / greater(region.sums[Region::kPerimeter], 1);
-    row(2 * n.objectness * per_length, 2 * n.joined * per_length, 2 * n.joined_objectness / (n.joined + 2),
-        3 * n.on_support * per_length, 6 * n.standing * per_length, 2 * n.larger * per_length,
-        0.5f * n.likeliest, 2 * n.likeliest_objectness, 3 * n.doubt);
-    for (const Float3 other : {n.tint * per_length, frame_tint}) {
-      const Float3 gap = (chromaticity(shape.color) - other) * 6;
-      row(2 * gap.x, gap.y, gap.z);
-    }
-    const Cluster& cluster = clusters[cluster_of[r]];
-    const float side = std::sqrt(cluster.area);
-    row(8 * std::sqrt(cluster.area / frame_area), 2 * cluster.rim / side, 2 * cluster.standing / side,
-        2 * cluster.objectness / cluster.area);
-    describe_reach(cluster.reach, support, row);
-    return Subject{r};
-  };
+std::vector<Verdict> judge_things(Graph& graph, const Classifier& classifier, ThreadPool& pool) {
+  const Context context(graph);
+  const auto describe = [&](int r, Row& row) { return context.describe(r, row); };
   std::vector<Verdict> verdicts(graph.size());
-  judge.ask_all(graph.size(), team, describe, [&](int r, float object, float match) {
+  classifier.classify_all(graph.size(), pool, describe, [&](int r, float object, float match) {
     verdicts[r] = {probability(object), probability(match)};
   });
   for (int r = 0; r < graph.size(); ++r)

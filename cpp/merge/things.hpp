@@ -11,6 +11,8 @@ struct Verdict {
 };
 
 // Uses the regions' present objectness as a hint, and then replaces it.
-std::vector<Verdict> judge_things(Graph& graph, const Judge& judge, Team& team);
+std::vector<Verdict> judge_things(Graph& graph, const Classifier& classifier, ThreadPool& pool);
+
+void list_thing_features(const Graph& graph, FeatureList& list);
 
 }  // namespace rgbdseg::merge

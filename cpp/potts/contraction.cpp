@@ -20,12 +20,12 @@ int sweeps_until_failure(float uniform, float failure_rate, int limit) {
 
 // For each pixel, bit d says that bond d certainly never fails, and bit d + 4 that it may. The test
 // needs no logarithm: the chance of a failure within n sweeps is at most n times the rate.
-Raster<uint8_t> classify_bonds(BondMap<const float> couplings, const Sampling& settings, Team& team) {
+Raster<uint8_t> classify_bonds(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool) {
   Raster<uint8_t> kinds(couplings.width, couplings.height);
   const RandomStream draws(settings.seed, kFirstFailure);
   const float sweeps = static_cast<float>(settings.sweeps), beta = 1 / settings.temperature;
   const float threshold_floor = settings.aligned_start ? 0.f : 2.f;  // unequal spins cannot be contracted
-  team.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       uint8_t* row = kinds.row(y);
       std::fill_n(row, kinds.width, 0);
@@ -47,7 +47,7 @@ Raster<uint8_t> classify_bonds(BondMap<const float> couplings, const Sampling& s
 
 // Numbers the components of the firm bonds. Bands are joined in parallel, then along their seams.
 int join_firm_bonds(BondMap<const float> lattice, Image<const uint8_t> kinds, Image<int32_t> nodes,
-                    Team& team) {
+                    ThreadPool& pool) {
   UnionFind sets(kinds.size());
   const auto join_row = [&](int y, int directions) {
     const int width = kinds.width;
@@ -61,7 +61,7 @@ int join_firm_bonds(BondMap<const float> lattice, Image<const uint8_t> kinds, Im
       }
     }
   };
-  team.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) join_row(y, y == begin ? 0b0001 : 0b1111);
   });
   for (int y = kRowsPerTask; y < kinds.height; y += kRowsPerTask) join_row(y, 0b1110);
@@ -69,11 +69,11 @@ int join_firm_bonds(BondMap<const float> lattice, Image<const uint8_t> kinds, Im
 }
 
 Buffer<Link> collect_links(BondMap<const float> couplings, Image<const uint8_t> kinds,
-                           Image<const int32_t> nodes, const Sampling& settings, Team& team) {
+                           Image<const int32_t> nodes, const Sampling& settings, ThreadPool& pool) {
   const RandomStream draws(settings.seed, kFirstFailure);
   const float beta = 1 / settings.temperature;
   std::vector<std::vector<Link>> bands(ceil_div(kinds.height, kRowsPerTask));
-  team.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
     std::vector<Link> links;
     Buffer<int32_t> columns(kinds.width);
     for (int y = begin; y < end; ++y) {
@@ -139,22 +139,22 @@ Buffer<int32_t> contract_firm_links(ContractedLattice& lattice, int sweeps) {
 
 }  // namespace
 
-ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, Team& team) {
+ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool) {
   ContractedLattice lattice;
   Raster<int32_t>& nodes = lattice.node_of_pixel = Raster<int32_t>(couplings.width, couplings.height);
-  const Raster<uint8_t> kinds = classify_bonds(couplings, settings, team);
-  lattice.start_spins = Buffer<int32_t>(join_firm_bonds(couplings, kinds, nodes, team), 0);
+  const Raster<uint8_t> kinds = classify_bonds(couplings, settings, pool);
+  lattice.start_spins = Buffer<int32_t>(join_firm_bonds(couplings, kinds, nodes, pool), 0);
   if (!settings.aligned_start) {
     const RandomStream draws(settings.seed, kStart);
     for (int i = 0; i < nodes.size(); ++i) lattice.start_spins[i] = draws.below(i, settings.states);
   }
-  lattice.links = collect_links(couplings, kinds, nodes, settings, team);
+  lattice.links = collect_links(couplings, kinds, nodes, settings, pool);
 
   merge_parallel_links(lattice, settings, 0);
-  team.poll();
+  pool.poll();
   const Buffer<int32_t> renamed = contract_firm_links(lattice, settings.sweeps);
   merge_parallel_links(lattice, settings, 1);
-  relabel(nodes, renamed.data(), nodes, team);
+  relabel(nodes, renamed.data(), nodes, pool);
   return lattice;
 }
 

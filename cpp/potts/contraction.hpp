@@ -25,6 +25,6 @@ struct ContractedLattice {
   Buffer<Link> links;             // a < b, no two alike
 };
 
-ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, Team& team);
+ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -171,13 +171,13 @@ class FeatureRows {
 }  // namespace
 
 float bond_distances(const Frame& frame, Image<const uint8_t> mask, const Features& features,
-                     BondMap<float> distances, Team& team) {
+                     BondMap<float> distances, ThreadPool& pool) {
   const int width = distances.width, height = distances.height;
   const float median = median_depth(frame.depth);
   const bool holes_matter = std::any_of(features.blocks.begin(), features.blocks.end(), uses_depth);
   std::vector<double> sums(ceil_div(height, kRowsPerTask)), counts(sums.size());
 
-  team.for_ranges(height, kRowsPerTask, [&](int begin, int end) {
+  pool.for_ranges(height, kRowsPerTask, [&](int begin, int end) {
     FeatureRows rows(frame, features, median);
     // Per column, so that the order of the sums is the same at any vector width.
     Buffer<float> scratch(4 * static_cast<size_t>(width), 0.f);
@@ -223,10 +223,10 @@ float bond_distances(const Frame& frame, Image<const uint8_t> mask, const Featur
   return static_cast<float>(std::accumulate(sums.begin(), sums.end(), 0.0) / std::max(count, 1.0));
 }
 
-void couplings(BondMap<const float> distances, float scaled_mean, BondMap<float> result, Team& team) {
+void couplings(BondMap<const float> distances, float scaled_mean, BondMap<float> result, ThreadPool& pool) {
   // The floor keeps rounding errors in a featureless image from counting as contrast.
   const float per_distance = 1 / greater(scaled_mean, 1e-5f);
-  team.for_ranges(distances.height, kRowsPerTask, [=](int begin, int end) {
+  pool.for_ranges(distances.height, kRowsPerTask, [=](int begin, int end) {
     const int last = distances.index(end, 0);
     RGBDSEG_SIMD
     for (int i = distances.index(begin, 0); i < last; ++i) {

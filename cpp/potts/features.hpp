@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 #include "potts/lattice.hpp"
 
 namespace rgbdseg::potts {
@@ -32,10 +32,10 @@ struct Features {
 // features use, only colour is compared; if just one of the two lacks it, the distance is stored
 // negated and left out of the mean. Bonds that leave the image or the mask hold infinity.
 float bond_distances(const Frame& frame, Image<const uint8_t> mask, const Features& features,
-                     BondMap<float> distances, Team& team);
+                     BondMap<float> distances, ThreadPool& pool);
 
 // J = max(0, 1 - distance / (scale * mean)), and 0 for negated distances: a projector shadow hides
 // the very step that separates two leaves, so it must not couple them.
-void couplings(BondMap<const float> distances, float scaled_mean, BondMap<float> result, Team& team);
+void couplings(BondMap<const float> distances, float scaled_mean, BondMap<float> result, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -1,7 +1,7 @@
 // Clean-up after clustering, which leaves the pixels on every boundary as tiny segments.
 #pragma once
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 #include "potts/lattice.hpp"
 
 namespace rgbdseg::potts {
@@ -10,6 +10,6 @@ namespace rgbdseg::potts {
 // distances first, and returns the new count. Pixels on a segment's rim or in a hole of the depth
 // count for little, so that long thin ribbons and shadows are absorbed too.
 int absorb_fragments(Image<int32_t> segments, int count, BondMap<const float> distances,
-                     Image<const float> depth, int min_size, Team& team);
+                     Image<const float> depth, int min_size, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -15,6 +15,6 @@ struct Settings {
 
 // Writes labels 1..n, with 0 outside the mask, and returns n.
 int segment(const Frame& frame, Image<const uint8_t> mask, const Settings& settings, Image<int32_t> labels,
-            Team& team);
+            ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -132,8 +132,8 @@ class Chain {
 }  // namespace
 
 int sample(BondMap<const float> couplings, const Sampling& settings, Image<int32_t> segments,
-           Image<int32_t> spins, Team& team) {
-  const ContractedLattice lattice = contract(couplings, settings, team);
+           Image<int32_t> spins, ThreadPool& pool) {
+  const ContractedLattice lattice = contract(couplings, settings, pool);
   const std::vector<Part> parts = split_into_parts(lattice);
 
   // A node without links is a cluster of its own in every sweep, so only its last spin matters.
@@ -148,19 +148,19 @@ int sample(BondMap<const float> couplings, const Sampling& settings, Image<int32
   for (const Part& part : parts)
     first_links.push_back(first_links.back() + static_cast<uint32_t>(part.links.size()));
 
-  team.for_ranges(static_cast<int>(parts.size()), 1, [&](int p, int) {
+  pool.for_ranges(static_cast<int>(parts.size()), 1, [&](int p, int) {
     Chain chain(parts[p], first_links[p], lattice.start_spins, settings);
     for (int sweep = 0; sweep < settings.sweeps; ++sweep) {
-      team.poll();
+      pool.poll();
       chain.sweep(sweep);
     }
     chain.finish(node_spins.data(), leaders.data());
   });
 
-  if (spins.data) relabel(lattice.node_of_pixel, node_spins.data(), spins, team);
+  if (spins.data) relabel(lattice.node_of_pixel, node_spins.data(), spins, pool);
   Buffer<int32_t> segment_of_node(nodes);
   const int count = UnionFind(std::move(leaders)).number(segment_of_node.data());
-  relabel(lattice.node_of_pixel, segment_of_node.data(), segments, team);
+  relabel(lattice.node_of_pixel, segment_of_node.data(), segments, pool);
   return count;
 }
 

@@ -1,7 +1,7 @@
 // Swendsen-Wang sampling of the Potts model, and superparamagnetic clustering (Blatt et al. 1996).
 #pragma once
 
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 #include "potts/lattice.hpp"
 
 namespace rgbdseg::potts {
@@ -21,6 +21,6 @@ struct Sampling {
 // `spins`, unless empty, receives the last state.
 // Time: O(pixels + sweeps * bonds that fail at least once).
 int sample(BondMap<const float> couplings, const Sampling& settings, Image<int32_t> segments,
-           Image<int32_t> spins, Team& team);
+           Image<int32_t> spins, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -25,8 +25,8 @@ struct Motion {
   Vec3 apply(Vec3 p) const { return rotate(p) + Vec3{m[3], m[7], m[11]}; }
 };
 
-// Pixel centres lie at whole coordinates.
-struct Pinhole {
+// A camera and the size of its image. Pixel centres lie at whole coordinates.
+struct Viewport {
   double fx = 1, fy = 1, cx = 0, cy = 0;
   int width = 0, height = 0;
 

@@ -18,7 +18,7 @@ struct Span {
   int last() const { return static_cast<int>(std::floor(high + kSlack)); }
 };
 
-Span rows_of(const std::array<Vec3, 3>& corners, const Pinhole& camera) {
+Span rows_of(const std::array<Vec3, 3>& corners, const Viewport& camera) {
   const auto [near, far] = std::minmax({corners[0].z, corners[1].z, corners[2].z});
   if (far < kNearPlane) return {1, 0};
   if (near < kNearPlane) return {0, camera.height - 1.0};
@@ -27,7 +27,7 @@ Span rows_of(const std::array<Vec3, 3>& corners, const Pinhole& camera) {
   return {std::max(top, 0.0), std::min(bottom, camera.height - 1.0)};
 }
 
-Span columns_of(const EdgePlanes& planes, const Pinhole& camera, Vec3 first_ray) {
+Span columns_of(const EdgePlanes& planes, const Viewport& camera, Vec3 first_ray) {
   Span span{0, camera.width - 1.0};
   for (const Vec3& edge : planes.edges) {
     const double weight = dot(edge, first_ray);
@@ -50,7 +50,7 @@ std::vector<Vec3> moved_vertices(const Mesh& mesh, const Motion& motion) {
   return moved;
 }
 
-void rasterize(const Mesh& mesh, const Motion& to_camera, const Pinhole& camera, float* depth,
+void rasterize(const Mesh& mesh, const Motion& to_camera, const Viewport& camera, float* depth,
                std::int32_t* nearest) {
   // The buffer holds inverse depth until the end, because that is linear along a row.
   std::fill_n(depth, camera.pixels(), 0.0f);

@@ -10,7 +10,7 @@ constexpr int kTaps = 3;         // a pixel; a 2x2 block of pixels covers the wh
 constexpr int kDiscPoints = 4 * kTaps;
 
 bool is_lit(const ShadowMap& map, Vec3 point) {
-  const Pinhole& lens = map.lens;
+  const Viewport& lens = map.lens;
   const double inverse = 1 / point.z;
   const double x = lens.fx * point.x * inverse + lens.cx;
   const double y = lens.fy * point.y * inverse + lens.cy;
@@ -34,7 +34,7 @@ std::array<Vec3, kDiscPoints> disc(double radius) {
 
 }  // namespace
 
-void lit_share(const float* depth, const float* normals, const Pinhole& camera, const ShadowMap& map,
+void lit_share(const float* depth, const float* normals, const Viewport& camera, const ShadowMap& map,
                double softness, float* lit) {
   const std::array<Vec3, kDiscPoints> offsets = disc(softness);
   std::size_t at = 0;

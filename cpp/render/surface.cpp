@@ -50,7 +50,7 @@ void sample_bilinear(const Texture& texture, double u, double v, std::uint8_t* r
 
 }  // namespace
 
-void sample_surface(const Mesh& mesh, const Paint& paint, const Motion& to_camera, const Pinhole& camera,
+void sample_surface(const Mesh& mesh, const Paint& paint, const Motion& to_camera, const Viewport& camera,
                     const std::int32_t* nearest, float* normals, std::uint8_t* albedo) {
   const std::vector<Vec3> points = moved_vertices(mesh, to_camera);
   const std::vector<Vec3> smooth = vertex_normals(mesh, points);

@@ -22,7 +22,7 @@ struct Paint {
 // `nearest` comes from `rasterize`. Normals are of unit length, in camera axes, on the camera's
 // side of the surface, and smooth across shared vertices. Both outputs have three values a pixel,
 // which are zero where `nearest` is negative.
-void sample_surface(const Mesh& mesh, const Paint& paint, const Motion& to_camera, const Pinhole& camera,
+void sample_surface(const Mesh& mesh, const Paint& paint, const Motion& to_camera, const Viewport& camera,
                     const std::int32_t* nearest, float* normals, std::uint8_t* albedo);
 
 }  // namespace rgbdseg::render

@@ -91,7 +91,7 @@ def test_a_change_redoes_the_result(make_set, out, tmp_path, video, monkeypatch,
             path.write_bytes(encode_labels(np.tri(120, 160, 100 + step, dtype=np.int32)))
             return {"mask": path}
         elif what == "model":
-            Model.shipped(["objects", "leaves"][step]).save(path)
+            replace(Model.shipped("objects"), cell=5 - step).save(path)
             return {"method": rgbdseg.Objects(model=path)}
         elif what == "setting":
             return {"method": rgbdseg.Objects(granularity=step)}

@@ -8,7 +8,8 @@ from rgbdseg import metrics, synthetic
 from rgbdseg.io.frames import write_frame
 from rgbdseg.learning.examples import collect
 from rgbdseg.learning.samples import rendered_sample
-from rgbdseg.methods.merge.model import Model, Stage
+from rgbdseg.methods.merge.features import Stage, list_features
+from rgbdseg.methods.merge.model import Model
 
 
 def test_a_model_is_shown_the_features_that_it_reads():
@@ -16,8 +17,10 @@ def test_a_model_is_shown_the_features_that_it_reads():
     sample = rendered_sample(synthetic.table(0), edges_follow_depth=True)
     found = collect(model, sample, list(Stage), np.random.default_rng(0))
     for stage in Stage:
-        examples, values = found[stage], found[stage].features
-        for index, (weights, biases) in enumerate(model.networks[stage]):
+        examples, network = found[stage], model.networks[stage]
+        names = [feature.name for feature in list_features(stage)]
+        values = examples.features[:, [names.index(name) for name in network.features]]
+        for index, (weights, biases) in enumerate(network.layers):
             values = (np.maximum(values, 0) if index else values) @ weights.T + biases
         right = (values[:, 0] > 0) == (examples.targets[:, 0] > 0.5)
         assert np.average(right, weights=examples.weights[:, 0]) > 0.85, stage

@@ -1,4 +1,4 @@
-"""Runs a model on a sample, and pairs each question that it was asked with the right answer."""
+"""Runs a model on a sample, and pairs the features of each decision with its target."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ import numpy as np
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats, Labels
 from rgbdseg.learning.samples import UNSCORED, Sample
-from rgbdseg.methods.merge.model import Model, Stage
+from rgbdseg.methods.merge.features import Stage
+from rgbdseg.methods.merge.model import Model
 from rgbdseg.pipeline import prepare
 from rgbdseg.synthetic.chance import Rng
 
@@ -22,7 +23,7 @@ _BETWEEN_BACKGROUNDS = 0.25  # the weight of a pair in which neither is an objec
 
 @dataclass(frozen=True)
 class Examples:
-    """Rows of features. Targets (probabilities) and weights have a column for each output."""
+    """Rows of all a stage's features. Targets (probabilities) and weights have a column for each output."""
 
     features: Floats
     targets: Floats
@@ -38,21 +39,21 @@ def collect(model: Model, sample: Sample, stages: Collection[Stage], rng: Rng) -
     stride, macropixel_of, rounds = _core.merge_trace(
         job.color, job.depth, job.intrinsics, job.mask, model.compiled
     )
-    teacher = _Teacher(sample, stride, macropixel_of)
-    asked = defaultdict(list)
+    truth = _Truth(sample, stride, macropixel_of)
+    found = defaultdict(list)
     for number, region_of, subjects, features, logits in rounds:
         stage = Stage(number)
         if stage in stages and (stage != Stage.SUPPORT or sample.on_support is not None):
-            targets, weights = (np.column_stack(part) for part in teacher.answer(stage, region_of, subjects))
-            asked[stage].append((features, targets, weights, logits))
+            targets, weights = (np.column_stack(part) for part in truth.targets(stage, region_of, subjects))
+            found[stage].append((features, targets, weights, logits))
     return {
         stage: _thinned(parts, _KEPT_PER_FRAME.get(stage, _KEPT_OTHERWISE), rng)
-        for stage, parts in asked.items()
+        for stage, parts in found.items()
     }
 
 
 def _thinned(parts: list[tuple[Floats, Doubles, Doubles, Floats]], count: int, rng: Rng) -> Examples:
-    """Nearly all questions are easy. Those are mostly dropped, and the few kept weigh more."""
+    """Nearly all examples are easy. Those are mostly dropped, and the few kept weigh more."""
     features, targets, weights, logits = (np.concatenate(column) for column in zip(*parts, strict=True))
     error = np.abs(targets[:, 0] - (1 + np.tanh(logits / 2)) / 2)
     interest = weights[:, 0] * (np.sqrt(error) + 0.08)
@@ -65,7 +66,7 @@ def _thinned(parts: list[tuple[Floats, Doubles, Doubles, Floats]], count: int, r
     )
 
 
-class _Teacher:
+class _Truth:
     """Knows how many pixels of each true id every macropixel holds."""
 
     def __init__(self, sample: Sample, stride: int, macropixel_of: Labels) -> None:
@@ -87,7 +88,7 @@ class _Teacher:
         if sample.on_support is not None:
             self._supporting = macropixels[sample.on_support[rows][:, columns][inside]]
 
-    def answer(
+    def targets(
         self, stage: Stage, region_of: Labels, subjects: Labels
     ) -> tuple[list[Doubles], list[Doubles]]:
         """The targets and weights of each output. Without `region_of`, the subjects are macropixels."""

@@ -8,20 +8,20 @@ import numpy as np
 import torch
 
 from rgbdseg.learning.examples import Examples
-from rgbdseg.methods.merge.model import Network
+from rgbdseg.methods.merge.model import Layers
 from rgbdseg.synthetic.chance import Rng
 
 _BATCH = 512
 
 
-def random_network(widths: list[int], rng: Rng) -> Network:
+def random_layers(widths: list[int], rng: Rng) -> Layers:
     return tuple(
         (rng.normal(0, inputs**-0.5, (outputs, inputs)).astype(np.float32), np.zeros(outputs, np.float32))
         for inputs, outputs in pairwise(widths)
     )
 
 
-def fit(start: Network, examples: Examples, steps: int, rng: Rng) -> Network:
+def fit(start: Layers, examples: Examples, steps: int, rng: Rng) -> Layers:
     """Minimise the weighted cross-entropy, from the weights of `start`."""
     layers = [(torch.tensor(w, requires_grad=True), torch.tensor(b, requires_grad=True)) for w, b in start]
     parameters = [tensor for layer in layers for tensor in layer]

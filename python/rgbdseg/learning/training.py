@@ -1,4 +1,4 @@
-"""The training loop. Each generation learns from the questions that the last one's runs raised."""
+"""The training loop. Each generation learns from the decisions that the last one's model faced."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ from rgbdseg.io.folders import FrameFiles
 from rgbdseg.learning.augment import sometimes_masked, vary
 from rgbdseg.learning.examples import Examples, collect
 from rgbdseg.learning.samples import real_sample, rendered_sample
-from rgbdseg.methods.merge.model import Model, Stage
+from rgbdseg.methods.merge.features import Stage, list_features
+from rgbdseg.methods.merge.model import Model, Network
 
 DEFAULT_SCENES = 2000
 DEFAULT_REAL_SHARE = 0.2
@@ -85,21 +86,21 @@ def train(
     check_integer("seed", seed, 0, 2**31)
     require("torch", "training", extra="train")
 
-    from rgbdseg.learning.fitting import fit, random_network
+    from rgbdseg.learning.fitting import fit, random_layers
 
     for files in frames:  # a bad file should not wait until the last generation
         real_sample(files)
     recipe = RECIPES[method]
-    model = Model(recipe.cell, {})
+    model = Model(method, recipe.cell, {})
     memory: dict[Stage, list[Examples]] = defaultdict(list)
     counts = [max(10, round(share * scenes)) for share, _ in _GENERATIONS]
     with progress_bar(sum(counts), "frame", shown=progress) as bar:
         for generation, (_, numbers) in enumerate(_GENERATIONS):
             stages = [Stage(number) for number in numbers]
-            study = partial(_study, model, recipe, frames, real_share, stages, (seed, generation))
+            draw = partial(_draw_examples, model, recipe, frames, real_share, stages, (seed, generation))
             found = defaultdict(list)
             with ThreadPoolExecutor(available_cores()) as pool:
-                for examples_by_stage in pool.map(study, range(counts[generation])):
+                for examples_by_stage in pool.map(draw, range(counts[generation])):
                     bar.update()
                     for stage, examples in examples_by_stage:
                         found[stage].append(examples)
@@ -109,14 +110,14 @@ def train(
                 examples, rng = Examples.join(memory[stage]), np.random.default_rng([seed, generation, stage])
                 widths = [examples.features.shape[1], *_HIDDEN_WIDTHS[stage], examples.targets.shape[1]]
                 steps = _FEWEST_STEPS + _EPOCHS * len(examples.features) // 512
-                networks[stage] = fit(
-                    networks.get(stage) or random_network(widths, rng), examples, steps, rng
-                )
-            model = Model(recipe.cell, networks)
+                start = networks[stage].layers if stage in networks else random_layers(widths, rng)
+                names = tuple(feature.name for feature in list_features(stage))
+                networks[stage] = Network(names, fit(start, examples, steps, rng))
+            model = Model(method, recipe.cell, networks)
     return model
 
 
-def _study(
+def _draw_examples(
     model: Model,
     recipe: Recipe,
     frames: Sequence[FrameFiles],

@@ -6,59 +6,107 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import IntEnum
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
 from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.caching import cached_property
+from rgbdseg._base.checks import check_choice
 from rgbdseg._base.overwriting import save_file
 from rgbdseg._base.versions import check_version
+from rgbdseg.methods.merge import version_1
+from rgbdseg.methods.merge.features import Stage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+KINDS = ("objects", "leaves")
 _MOST_BYTES = 16_000_000
+_MOST_ROUNDS = 100
 
-Network = tuple[tuple[Floats, Floats], ...]  # the weights (outputs, inputs) and biases of each layer
+Layers = tuple[tuple[Floats, Floats], ...]  # the weights (outputs, inputs) and biases of each
+_Arrays = Mapping[str, NDArray[Any]]
 
 
-class Stage(IntEnum):
-    """The questions that a model answers, with one network each; mirrors `merge::Stage`."""
+class Network(NamedTuple):
+    """Dense layers, and the name of the feature that each input of the first one reads."""
 
-    SEED = 0
-    GROW = 1
-    SUPPORT = 2
-    THING = 3
-    JOIN = 4
-    VERDICT = 5
-    PIXEL = 6
+    features: tuple[str, ...] = ()
+    layers: Layers = ()
+
+
+class Schedule(NamedTuple):
+    """The logit that a merge needs in each round.
+
+    Sure merges come first, so that doubtful ones are judged between larger regions, of which more is known.
+    """
+
+    early: tuple[float, ...] = (4, 3.5, 3)  # before the support is known
+    growing: tuple[float, ...] = (3, 2.5, 2, 2)
+    joining: tuple[float, ...] = (2.5, 1.5, 1, 0.5, 0, 0, 0)  # once each region has an objectness
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """The networks, and the side of the macropixels that they were trained on, in grid pixels."""
+    """The networks, and what they were trained with.
 
+    Attributes:
+        kind: "objects" or "leaves". None if that is not known, and then either method accepts the model.
+        cell: the side of a macropixel, in grid pixels.
+        networks: a stage without one gives logits of 0.
+    """
+
+    kind: str | None
     cell: int
     networks: Mapping[Stage, Network]
+    schedule: Schedule = field(default_factory=Schedule)
+
+    def __post_init__(self) -> None:
+        if self.kind is not None:
+            check_choice("kind", self.kind, KINDS)
+        if any(len(rounds) > _MOST_ROUNDS or not np.isfinite(rounds).all() for rounds in self.schedule):
+            raise ValueError(f"each part of the schedule must be at most {_MOST_ROUNDS} finite logits")
+        _ = self.compiled  # the engine checks the rest
 
     @cached_property
     def compiled(self) -> _core.MergeModel:
-        return _core.MergeModel(self.cell, [self.networks.get(stage, ()) for stage in Stage])
+        networks = [self.networks.get(stage, Network()) for stage in Stage]
+        return _core.MergeModel(self.cell, self.schedule, networks)
 
-    def __reduce__(self) -> tuple[type[Model], tuple[int, Mapping[Stage, Network]]]:
-        return Model, (self.cell, self.networks)  # without `compiled`, so that it can go to a worker
+    def __reduce__(self) -> tuple[type[Model], tuple[object, ...]]:
+        return Model, (self.kind, self.cell, self.networks, self.schedule)  # `compiled` has no pickle
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """What the file holds."""
+        values: dict[str, Any] = {"version": FORMAT_VERSION, "kind": self.kind or "", "cell": self.cell}
+        for part, rounds in self.schedule._asdict().items():
+            values[f"schedule_{part}"] = np.array(rounds, np.float64)
+        for stage, network in self.networks.items():
+            values[_key(stage, "features")] = network.features
+            for index, layer in enumerate(network.layers):
+                values[_key(stage, index)] = np.column_stack(layer)
+        return {name: np.asarray(value) for name, value in values.items()}
+
+    @staticmethod
+    def from_arrays(arrays: _Arrays) -> Model:
+        if check_version(arrays["version"].item(), FORMAT_VERSION) == 1:
+            arrays = version_1.upgraded(arrays)
+        return Model(
+            arrays["kind"].item() or None,
+            int(arrays["cell"]),
+            {stage: _network(arrays, stage) for stage in Stage},
+            Schedule(*(tuple(arrays[f"schedule_{part}"].tolist()) for part in Schedule._fields)),
+        )
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """A file that is not a model is replaced only with `overwrite`."""
-        arrays = {"version": np.array(FORMAT_VERSION), "cell": np.array(self.cell)}
-        for stage, network in self.networks.items():
-            for index, (weights, biases) in enumerate(network):
-                arrays[_key(stage, index)] = np.column_stack([weights, biases])
         stream = io.BytesIO()
-        np.savez(stream, **arrays)  # type: ignore[arg-type]
+        np.savez_compressed(stream, **self.to_arrays())  # type: ignore[arg-type]
         save_file(path, stream.getvalue(), is_model, overwrite=overwrite)
 
     @staticmethod
@@ -68,8 +116,8 @@ class Model:
 
     @staticmethod
     @lru_cache
-    def shipped(name: str) -> Model:
-        return Model.load(Path(__file__).parents[2] / "models" / f"{name}.npz")
+    def shipped(kind: str) -> Model:
+        return Model.load(Path(__file__).parents[2] / "models" / f"{kind}.npz")
 
 
 def is_model(path: Path) -> bool:
@@ -80,8 +128,8 @@ def is_model(path: Path) -> bool:
     return True
 
 
-def _key(stage: Stage, layer: int) -> str:
-    return f"{stage.name.lower()}_{layer}"
+def _key(stage: Stage, part: int | str) -> str:
+    return f"{stage.name.lower()}_{part}"
 
 
 @lru_cache(maxsize=8)
@@ -91,18 +139,16 @@ def _load(path: Path, *_stamp: int) -> Model:
             if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
                 raise ValueError("it is far too large")
         with np.load(path, allow_pickle=False) as arrays:
-            check_version(arrays["version"].item(), FORMAT_VERSION)
-            model = Model(int(arrays["cell"]), {stage: _network(arrays, stage) for stage in Stage})
-        _ = model.compiled
+            return Model.from_arrays(arrays)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is not a usable model, as `rgbdseg train` writes: {error}") from None
-    return model
 
 
-def _network(arrays: Mapping[str, Floats], stage: Stage) -> Network:
+def _network(arrays: _Arrays, stage: Stage) -> Network:
     layers = [arrays[_key(stage, 0)]]
     while _key(stage, len(layers)) in arrays:
         layers.append(arrays[_key(stage, len(layers))])
     if not all(np.isfinite(layer).all() for layer in layers):
         raise ValueError("some of its weights are not finite")
-    return tuple((layer[:, :-1], layer[:, -1]) for layer in layers)
+    features = tuple(map(str, arrays[_key(stage, "features")]))
+    return Network(features, tuple((layer[:, :-1], layer[:, -1]) for layer in layers))

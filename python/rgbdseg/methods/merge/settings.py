@@ -20,7 +20,7 @@ class Merge(Method):
     granularity: float = 1.0
     model: PathLike | Model | None = None
     working_pixels: int = 320 * 240
-    shipped_model: ClassVar[str]
+    model_kind: ClassVar[str]
     tunable: ClassVar = {"granularity": Span(0.5, 2.0), "working_pixels": Span(20_000, 310_000, log=True)}
 
     def __post_init__(self) -> None:
@@ -33,8 +33,15 @@ class Merge(Method):
 
     def load_model(self) -> Model:
         if self.model is None:
-            return Model.shipped(self.shipped_model)
-        return self.model if isinstance(self.model, Model) else Model.load(self.model)
+            return Model.shipped(self.model_kind)
+        model = self.model if isinstance(self.model, Model) else Model.load(self.model)
+        if model.kind not in (None, self.model_kind):
+            name = "the model" if model is self.model else f"the model {self.model}"
+            raise ValueError(
+                f"{name} was trained for {model.kind}, not {self.model_kind}: "
+                f"use it with the method {model.kind!r}"
+            )
+        return model
 
     def run(self, job: Job) -> Partition:
         labels, objectness, confidence, plane = _core.merge_segment(
@@ -52,17 +59,18 @@ class Objects(Merge):
     Args:
         granularity: 1 gives whole objects. Lower values split them at creases, down to faces at 0;
             values up to 2 join parts more readily.
-        model: a file from `rgbdseg train`, in place of the shipped model.
+        model: a file from `rgbdseg train`, in place of the shipped model. It must have been trained
+            for this method.
         working_pixels: regions are found on a grid of about this many pixels, and their edges are then
             placed at full resolution. Raise it when objects are under 1/40 of the image's width.
     """
 
-    shipped_model = "objects"
+    model_kind = "objects"
 
 
 @dataclass(frozen=True)
 class Leaves(Merge):
     """Settings of `method="leaves"`, in which each leaf is an object. They are those of `Objects`."""
 
-    shipped_model = "leaves"
+    model_kind = "leaves"
     finds_leaves = True

@@ -1,4 +1,4 @@
-#include "grid/team.hpp"
+#include "grid/thread_pool.hpp"
 
 #include <stdexcept>
 #include <system_error>
@@ -29,17 +29,17 @@ void keep_off_this_core([[maybe_unused]] std::thread& worker) {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-Team::Team(int threads, std::function<void()> on_poll)
+ThreadPool::ThreadPool(int threads, std::function<void()> on_poll)
     : on_poll_(std::move(on_poll)), last_poll_(Clock::now()), shares_(std::max(threads, 1)) {
   workers_.reserve(std::max(threads, 1));
   try {
     for (int i = 1; i < threads; ++i) keep_off_this_core(workers_.emplace_back([this, i] { serve(i); }));
   } catch (const std::system_error&) {
-    // Out of threads: a smaller team gives the same result.
+    // Out of threads: a smaller pool gives the same result.
   }
 }
 
-Team::~Team() {
+ThreadPool::~ThreadPool() {
   {
     std::lock_guard lock(mutex_);
     closing_ = true;
@@ -48,7 +48,7 @@ Team::~Team() {
   for (auto& worker : workers_) worker.join();
 }
 
-void Team::poll() {
+void ThreadPool::poll() {
   if (failed_) throw std::runtime_error("cancelled");  // for_each reports the first cause instead
   if (!on_poll_ || std::this_thread::get_id() != caller_ || Clock::now() - last_poll_ < milliseconds(50))
     return;
@@ -57,7 +57,7 @@ void Team::poll() {
 }
 
 template <class F>
-void Team::attempt(const F& work) {
+void ThreadPool::attempt(const F& work) {
   if (failed_) return;
   try {
     poll();
@@ -67,7 +67,7 @@ void Team::attempt(const F& work) {
   }
 }
 
-void Team::for_each(int count, const std::function<void(int)>& task) {
+void ThreadPool::for_each(int count, const std::function<void(int)>& task) {
   if (count <= 1 || workers_.empty()) {
     for (int i = 0; i < count; ++i) {
       poll();
@@ -78,10 +78,10 @@ void Team::for_each(int count, const std::function<void(int)>& task) {
   {
     std::lock_guard lock(mutex_);
     task_ = &task;
-    const int64_t members = shares_.size();
-    for (int64_t i = 0; i < members; ++i) {
-      shares_[i].next = static_cast<int>((count * i + members - 1) / members);
-      shares_[i].end = static_cast<int>((count * (i + 1) + members - 1) / members);
+    const int64_t threads = shares_.size();
+    for (int64_t i = 0; i < threads; ++i) {
+      shares_[i].next = static_cast<int>((count * i + threads - 1) / threads);
+      shares_[i].end = static_cast<int>((count * (i + 1) + threads - 1) / threads);
     }
     unfinished_ = count;
     unclaimed_ = count;
@@ -96,14 +96,14 @@ void Team::for_each(int count, const std::function<void(int)>& task) {
   if (failed_.exchange(false)) std::rethrow_exception(error_);
 }
 
-bool Team::run_one_task(int member) {
+bool ThreadPool::run_one_task(int thread) {
   int left = unclaimed_;
   do {
     if (left == 0) return false;
   } while (!unclaimed_.compare_exchange_weak(left, left - 1));
   // The job cannot change while this claim is unfinished, and some share still has a task for it.
-  for (;; member = (member + 1) % static_cast<int>(shares_.size())) {
-    Share& share = shares_[member];
+  for (;; thread = (thread + 1) % static_cast<int>(shares_.size())) {
+    Share& share = shares_[thread];
     const int index = share.next < share.end ? share.next++ : share.end;
     if (index >= share.end) continue;
     attempt([&] { (*task_)(index); });
@@ -113,10 +113,10 @@ bool Team::run_one_task(int member) {
   return true;
 }
 
-void Team::serve(int member) {
+void ThreadPool::serve(int thread) {
   const auto has_news = [this] { return unclaimed_ > 0 || closing_; };
   while (!closing_) {
-    while (run_one_task(member)) {
+    while (run_one_task(thread)) {
     }
     // Stages follow each other within microseconds, sooner than a sleeping thread wakes.
     const auto give_up = Clock::now() + milliseconds(1);

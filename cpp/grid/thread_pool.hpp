@@ -17,11 +17,11 @@
 
 namespace rgbdseg {
 
-class Team {
+class ThreadPool {
  public:
   // `on_poll` runs now and then on the calling thread, and may throw to cancel the work.
-  explicit Team(int threads, std::function<void()> on_poll = {});
-  ~Team();
+  explicit ThreadPool(int threads, std::function<void()> on_poll = {});
+  ~ThreadPool();
 
   int size() const { return static_cast<int>(workers_.size()) + 1; }
 
@@ -29,7 +29,7 @@ class Team {
   void for_each(int count, const std::function<void(int)>& task);
 
   // Runs a vectorised kernel(begin, end) over [0, count). The cuts depend on `grain` alone, never
-  // on the number of threads, which keeps results the same for any team.
+  // on the number of threads, which keeps results the same for any pool.
   template <class F>
   void for_ranges(int count, int grain, const F& kernel) {
     for_each(ceil_div(count, grain), [&](int part) {
@@ -45,8 +45,8 @@ class Team {
   // Polls and does the work, unless the job has failed. Keeps the first exception.
   template <class F>
   void attempt(const F& work);
-  bool run_one_task(int member);
-  void serve(int member);
+  bool run_one_task(int thread);
+  void serve(int thread);
 
   const std::thread::id caller_ = std::this_thread::get_id();
   std::function<void()> on_poll_;
@@ -54,7 +54,7 @@ class Team {
   std::mutex mutex_;
   std::condition_variable wake_;
   const std::function<void(int)>* task_ = nullptr;
-  // Each member starts on its own share of the tasks, whose data its cache holds from the last job.
+  // Each thread starts on its own share of the tasks, whose data its cache holds from the last job.
   struct alignas(64) Share {
     std::atomic<int> next{0};
     int end = 0;
