@@ -107,7 +107,7 @@ def test_a_palette_png_gives_its_indices(tmp_path, put):
     ("name", "image", "message"),
     [
         ("a.png", IDS.T.copy(), "is 2x3, but .* is 3x2"),
-        ("a.png", np.dstack([IDS, IDS, IDS // 2]), "colours, not ids"),
+        ("a.png", np.random.default_rng(0).integers(0, 255, (9, 9, 3), np.uint8), "one flat colour"),
         ("a.tiff", IDS.astype(np.float32), "integer ids"),
         ("a.jpg", IDS, "JPEG"),
     ],
@@ -137,7 +137,9 @@ def test_timestamps_reach_the_frames(tmp_path, put):
     with pytest.raises(ValueError, match=r"timestamps\.csv.*line 2"):
         list_frames(tmp_path)
     listing.write_text("name,timestamp\n1,12.5\n")
-    with pytest.raises(ValueError, match="leading zeros"):
+    assert [files.timestamp for files in list_frames(tmp_path)] == [12.5, None]
+    listing.write_text("name,timestamp\n7,12.5\n")
+    with pytest.raises(ValueError, match="names none of the frames"):
         list_frames(tmp_path)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +11,15 @@ from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.views import Size
 from rgbdseg.geometry.frame import PLAUSIBLE_MEDIAN_METRES
+from rgbdseg.io.tables import read_table
 
 COLUMNS = ("ir_x", "ir_y", "depth", "color_x", "color_y")
 
 
 def read_pairs(path: PathLike) -> Doubles:
-    """(N, 5) from a CSV file with the header ir_x,ir_y,depth,color_x,color_y, in any order."""
-    try:
-        rows = csv.DictReader(Path(path).read_text("utf-8-sig").splitlines(), skipinitialspace=True)
-        return np.array([[float(row[name]) for name in COLUMNS] for row in rows]).reshape(-1, len(COLUMNS))
-    except (KeyError, TypeError, ValueError, csv.Error):
-        raise ValueError(
-            f"{path} holds no pairs: give CSV with the header {','.join(COLUMNS)} and five numbers a line"
-        ) from None
+    """(N, 5) from a table with the header ir_x,ir_y,depth,color_x,color_y, in any order."""
+    rows = read_table(Path(path), COLUMNS)
+    return np.array([[row.numbers[name] for name in COLUMNS] for row in rows]).reshape(-1, len(COLUMNS))
 
 
 def checked_pairs(pairs: ArrayLike, ir: Size, color: Size) -> Doubles:

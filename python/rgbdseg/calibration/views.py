@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.board import Board
-from rgbdseg.io.folders import images_by_stem
-from rgbdseg.io.images import read_image
+from rgbdseg.io.images import IMAGE_SUFFIXES, read_image
+from rgbdseg.io.layout.scanning import list_folder
 
 Image = NDArray[Any] | PathLike
 Size = tuple[int, int]
@@ -41,11 +41,21 @@ class Sightings:
 
 
 def list_views(folder: PathLike) -> list[View]:
-    """The images in color/, ir/ and raw/, paired by file stem."""
-    parts = [images_by_stem(Path(folder) / part) or {} for part in PARTS]
+    """The images in color/, ir/ and raw/, in any letter case, paired by file stem."""
+    root = Path(folder)
+    folders = {name.lower(): root / name for name in list_folder(root)[1]} if root.is_dir() else {}
+    parts = [_images_by_stem(folders[part]) if part in folders else {} for part in PARTS]
     if not parts[0]:
         raise ValueError(f"{folder} has no views: put the images in color/ and ir/ there, under equal names")
     return [View(name, *(part.get(name) for part in parts)) for name in sorted({*parts[0], *parts[1]})]
+
+
+def _images_by_stem(folder: Path) -> dict[str, Path]:
+    images: dict[str, Path] = {}
+    for path, stem, suffix, _ in list_folder(folder)[0]:
+        if suffix in IMAGE_SUFFIXES and images.setdefault(stem, path) != path:
+            raise ValueError(f"{images[stem]} and {path} are both view {stem!r}: remove one")
+    return images
 
 
 def pixels(image: Image) -> NDArray[Any]:

@@ -1,62 +1,35 @@
-"""Sequences of the TUM RGB-D benchmark, whose colour and depth images are taken at different times."""
+"""What the TUM RGB-D benchmark's sequences leave unsaid, and how to know one."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
 from pathlib import Path
 
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera
+from rgbdseg.io.tables import read_fields
 
 DEPTH_SCALE = 1 / 5000
 CAMERA = Camera(525, 525, 319.5, 239.5, 640, 480)
 LISTS = ("rgb.txt", "depth.txt")
-MOST_SECONDS_APART = 0.02
-_TIME = re.compile(r"[0-9]{9,}\.[0-9]+")
+_RECORDED = (1_305_000_000, 1_343_000_000)  # May 2011 to July 2012
 
 
-def is_tum(root: Path, colors: Mapping[str, Path]) -> bool:
-    return (root / LISTS[0]).exists() or all(map(_TIME.fullmatch, colors))
+def is_from_benchmark(color: Path) -> bool:
+    """Whether the image is named as the benchmark's are. Anyone's recorder may name files by time."""
+    seconds, _, fraction = color.stem.partition(".")
+    named = color.parent.name == "rgb" and seconds.isdecimal() and len(fraction) == 6
+    return named and _RECORDED[0] < int(seconds) < _RECORDED[1]
 
 
-def pair_by_time(
-    root: Path, colors: Mapping[str, Path], depths: Mapping[str, Path]
-) -> list[tuple[float, Path, Path]]:
-    """Time, colour and depth, in order. The closest pairs are made first, and no image is used twice."""
-    first, second = _timed(root / LISTS[0], colors), _timed(root / LISTS[1], depths)
-    times = [time for time, _ in second]
-    candidates = sorted(
-        (abs(times[j] - time), i, j)
-        for i, (time, _) in enumerate(first)
-        for j in range(
-            bisect_left(times, time - MOST_SECONDS_APART), bisect_right(times, time + MOST_SECONDS_APART)
-        )
-    )
-    partners: dict[int, int] = {}
-    taken = set()
-    for _, i, j in candidates:
-        if i not in partners and j not in taken:
-            partners[i] = j
-            taken.add(j)
-    if not partners:
-        raise ValueError(
-            f"{root} looks like a TUM sequence, but has no depth map within {MOST_SECONDS_APART} s of a "
-            "colour image: add them to depth/, or rename rgb/ to color/ to pair by name"
-        )
-    return [(*first[i], second[j][1]) for i, j in sorted(partners.items())]
-
-
-def _timed(listing: Path, images: Mapping[str, Path]) -> list[tuple[float, Path]]:
-    if not listing.exists():
-        return sorted((float(stem), path) for stem, path in images.items() if _TIME.fullmatch(stem))
-    entries = []
-    for number, line in enumerate(listing.read_text("utf-8-sig", errors="replace").splitlines(), 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            try:
-                time, name = line.strip().split(maxsplit=1)
-                entries.append((check_number("time", float(time)), listing.parent / name.replace("\\", "/")))
-            except ValueError:
-                raise ValueError(
-                    f"line {number} of {listing} must be a time in seconds and a file name"
-                ) from None
-    return sorted(entries)
+def read_list(path: Path) -> dict[Path, float]:
+    """The time of each file in rgb.txt or depth.txt."""
+    times: dict[Path, float] = {}
+    for number, (time, *name) in read_fields(path):
+        try:
+            seconds = check_number("time", float(time.replace(",", ".")))
+        except ValueError:
+            if not times and time.casefold().startswith("time"):
+                continue
+            name = []
+        if not name:
+            raise ValueError(f"line {number} of {path} must be a time in seconds and a file name")
+        times[path.parent / " ".join(name).replace("\\", "/")] = seconds
+    return times

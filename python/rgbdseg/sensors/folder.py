@@ -19,7 +19,7 @@ class Folder(Source):
     """
 
     def __init__(self, path: PathLike, **options: Any) -> None:
-        files = list_frames(path, **options)
+        files = list(list_frames(path, **options))
         if any(entry.timestamp is None for entry in files):
             files = [replace(entry, timestamp=index / NOMINAL_RATE) for index, entry in enumerate(files)]
         self._files = deque(files)
