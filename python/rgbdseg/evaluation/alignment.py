@@ -17,12 +17,13 @@ _SIDE = 160
 _MOST_SHIFT, _TOLERATED_SHIFT, _WIDEST_SHADOW = 14, 1, 4
 _ZOOMS = 1.04 ** np.arange(-13, 14)
 _LEAST_STEP = 0.025  # of the depth
-_LEAST_EDGE_PIXELS = 60
-_LEAST_AGREEMENT, _LEAST_GAIN = 0.25, 1.6
+_LEAST_EDGE_PIXELS, _LEAST_PIECE = 60, 8
+_MOST_PARALLEL = 0.8
+_LEAST_AGREEMENT, _LEAST_GAIN = 0.3, 1.8
 
 
 @dataclass(frozen=True)
-class Alignment:
+class EdgeFit:
     """How well the depth edges run along colour edges, from about 0 for chance to 1.
 
     `agreement` is for the depth as it lies. `best_agreement` is for the depth enlarged by `zoom` about
@@ -40,7 +41,7 @@ class Alignment:
         return self.best_agreement >= max(_LEAST_AGREEMENT, _LEAST_GAIN * self.agreement)
 
 
-def measure_alignment(frame: Frame) -> Alignment | None:
+def measure_alignment(frame: Frame) -> EdgeFit | None:
     """None if the frame has too few depth edges to tell."""
     height, width = frame.shape
     scale = _SIDE / max(height, width)
@@ -48,7 +49,8 @@ def measure_alignment(frame: Frame) -> Alignment | None:
     if frame.depth is None or scale > 1.5 or min(size) < 4 * _MOST_SHIFT:
         return None
     edges, across = depth_edges(cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT))
-    if edges.sum() < _LEAST_EDGE_PIXELS:
+    # Edges that all run one way would fit any straight line in the picture.
+    if edges.sum() < _LEAST_EDGE_PIXELS or abs(across[edges].mean()) > _MOST_PARALLEL:
         return None
     field = _color_directions(cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA))
     padded = [cv2.getOptimalDFTSize(side + _MOST_SHIFT) for side in field.shape]
@@ -65,7 +67,7 @@ def measure_alignment(frame: Frame) -> Alignment | None:
         scores[index] = matches[np.ix_(shifts, shifts)] / max(inside.sum(), 0.7 * len(points))
     near = np.abs(shifts) <= _TOLERATED_SHIFT
     index, row, column = np.unravel_index(scores.argmax(), scores.shape)  # type: ignore[assignment]
-    return Alignment(
+    return EdgeFit(
         float(scores[_ZOOMS.size // 2][np.ix_(near, near)].max()),
         float(scores.max()),
         float(_ZOOMS[index]),
@@ -79,12 +81,15 @@ def depth_edges(depth: NDArray[Any], widest_shadow: int = _WIDEST_SHADOW) -> tup
     filled: NDArray[Any] = np.nan_to_num(depth)
     for _ in range(widest_shadow):  # a shadow belongs to what lies behind
         filled = np.where(filled > 0, filled, cv2.dilate(filled, square))
+    filled = cv2.medianBlur(filled, 3)
     known = cv2.erode(filled, square) > 0
     inverse: Floats = np.divide(1, filled, out=np.zeros_like(filled), where=filled > 0)
     # Inverse depth is linear on a plane, however steep.
     bend = -cv2.Laplacian(inverse, cv2.CV_32F, borderType=cv2.BORDER_REPLICATE)
     edges = known & ~np.isnan(depth) & (bend > _LEAST_STEP * inverse)
     edges[[0, -1]] = edges[:, [0, -1]] = False
+    _, pieces, sizes, _ = cv2.connectedComponentsWithStats(edges.astype(np.uint8))
+    edges &= (sizes[:, cv2.CC_STAT_AREA] >= _LEAST_PIECE)[pieces]  # noise makes only specks
     slope = cv2.Sobel(inverse, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(inverse, cv2.CV_32F, 0, 1)
     return edges, np.exp(2j * np.angle(slope))
 

@@ -64,7 +64,9 @@ def shared_camera(
     return None
 
 
-def own_views(documents: Sequence[Document], shots: Sequence[Shot], *, of_depth: bool) -> dict[int, FoundCamera]:
+def own_views(
+    documents: Sequence[Document], shots: Sequence[Shot], *, of_depth: bool
+) -> dict[int, FoundCamera]:
     """By frame, from files that each hold one frame's camera."""
     for document in sorted((one for one in documents if one.by_frame), key=lambda one: -_rank(one, of_depth)):
         rank, first = _rank(document, of_depth), min(document.by_frame)
