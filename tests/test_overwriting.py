@@ -55,7 +55,9 @@ def edit(path):
     if path.suffix == ".json":
         path.write_text(json.dumps({**json.loads(data), "note": 1}, indent=2) + "\n")
     elif path.suffix == ".png":
-        cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[::-1])
+        image = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+        image[:5, :5] = image.max()
+        cv2.imwrite(str(path), image)
     else:
         path.write_bytes(b"".join(data.splitlines(keepends=True)[:-1]))
 
@@ -165,7 +167,7 @@ def test_a_released_result_is_ours_unless_edited(data, tmp_path, results, source
     out = shutil.copytree(data / "released" / source, tmp_path / "out", copy_function=shutil.copyfile)
     if name:
         edit(out / name)
-        with pytest.raises(FileExistsError, match="edited"):
+        with pytest.raises(FileExistsError, match=f"{name} was edited"):
             results[0].save(out)
     results[0].save(out, overwrite=name is not None)
     assert np.array_equal(Segmentation.load(out).labels, results[0].labels)

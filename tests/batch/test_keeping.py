@@ -95,6 +95,8 @@ def test_a_result_saved_from_python_is_kept(make_set, out):
     mine.save(out / "a")
     assert list(segment_folder(folder, out).edited) == ["a"]
     assert areas(out, "a") == {record["id"]: record["area_px"] for record in mine.measure()}
+    mine.save(out / "b")
+    assert list(segment_folder(folder, out).failures) == ["b"]
 
 
 def test_an_edit_of_a_frame_that_has_changed_is_kept_but_not_counted(make_set, out):
@@ -152,6 +154,8 @@ def test_a_batch_replaces_a_lone_result_but_not_the_reverse(make_set, out, video
     assert {path.name for path in out.iterdir()} == {"a", "batch.json", "segments.csv"}
     with pytest.raises(FileExistsError, match="holds the batch"):
         result.save(out)
+    result.save(out, overwrite=True)
+    assert not (out / "batch.json").exists()
 
 
 def test_the_released_batch_is_known_as_ours(data, out):

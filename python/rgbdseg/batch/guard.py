@@ -10,11 +10,11 @@ import numpy as np
 from rgbdseg._base.overwriting import CURE, check_outputs, identity, refusal
 from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.stamps import images_digest
-from rgbdseg.batch.store import TABLES, Store, stored_results
+from rgbdseg.batch.store import Store, stored_results
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.io.images import read_image
 from rgbdseg.io.labels import read_ids
-from rgbdseg.results.inventory import BATCH_FILE, OVERLAY_FILE, Inventory
+from rgbdseg.results.inventory import BATCH_FILE, OVERLAY_FILE, TABLES, Inventory
 
 _DIMMING = 0.6  # of the background, in the overlays of 0.1.0
 

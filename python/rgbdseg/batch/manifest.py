@@ -12,12 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from rgbdseg._base.atomic import replacing, write_file
-from rgbdseg._base.documents import encode_document, read_json
-from rgbdseg._base.versions import check_version
-from rgbdseg.batch.store import TABLES, frame_folder, stored_results
-from rgbdseg.results.inventory import BATCH_FILE, COCO_FILE, Inventory, file_crc32
-
-FORMAT_VERSION = 1
+from rgbdseg._base.documents import encode_document
+from rgbdseg.batch.store import frame_folder, stored_results
+from rgbdseg.results.inventory import (
+    BATCH_FILE,
+    BATCH_FORMAT_VERSION,
+    COCO_FILE,
+    Inventory,
+    file_crc32,
+    read_batch_file,
+)
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,7 @@ class Manifest:
 
     @classmethod
     def read(cls, root: Path) -> Manifest:
-        try:
-            fields = read_json(root / BATCH_FILE)
-            check_version(fields["version"], FORMAT_VERSION)
-            known = "failures" in fields and set(fields["files"]) <= set(TABLES)
-        except (OSError, ValueError, KeyError, TypeError):
-            known = False
-        return cls(root, fields if known else {}, Inventory.find(root))
+        return cls(root, read_batch_file(root), Inventory.find(root))
 
     @property
     def earlier_files(self) -> tuple[str, ...]:
@@ -97,12 +95,12 @@ class Manifest:
             **outcome,
         }
         with replacing(self.root, obsolete=self.earlier_files) as draft:
-            (draft / BATCH_FILE).write_bytes(encode_document(FORMAT_VERSION, fields))
+            (draft / BATCH_FILE).write_bytes(encode_document(BATCH_FORMAT_VERSION, fields))
             for path in tables:
                 path.rename(draft / path.name)
 
     def _write(self, fields: Mapping[str, object]) -> None:
-        write_file(self.root / BATCH_FILE, encode_document(FORMAT_VERSION, fields))
+        write_file(self.root / BATCH_FILE, encode_document(BATCH_FORMAT_VERSION, fields))
 
     def _paths_to(self, folder: Path) -> dict[str, str]:
         target, start = folder.resolve(), self.root.resolve()

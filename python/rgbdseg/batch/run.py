@@ -30,7 +30,8 @@ from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.methods.merge.settings import Merge
 from rgbdseg.pipeline import prepare
-from rgbdseg.results.inventory import Inventory, result_names
+from rgbdseg.results.inventory import Inventory
+from rgbdseg.results.saving import result_names
 from rgbdseg.results.storing import checked_exports
 
 

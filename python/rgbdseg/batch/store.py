@@ -10,16 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rgbdseg._base.atomic import blamed_on, finish_replacing, locked, make_folder
-from rgbdseg.results.inventory import (
-    BATCH_FILE,
-    COCO_FILE,
-    PLANTS_FILE,
-    SEGMENTS_FILE,
-    Inventory,
-    write_result,
-)
+from rgbdseg.results.inventory import BATCH_FILE, TABLES, Inventory
+from rgbdseg.results.saving import write_result
 
-TABLES = (SEGMENTS_FILE, PLANTS_FILE, COCO_FILE)
 RUN_FILES = (BATCH_FILE, *TABLES)
 _SCRATCH = ".rgbdseg-scratch-"
 

@@ -7,17 +7,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import CURE
 from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest, images_digest
-from rgbdseg.batch.store import TABLES, Store
+from rgbdseg.batch.store import Store
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.results.inventory import FRAME_FILE
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results.inventory import ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, Inventory
+from rgbdseg.results.inventory import ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, TABLES, Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
@@ -100,10 +103,10 @@ class Work:
     def _keep(self, task: Task, saved: Inventory, edit: str) -> Task:
         """An edited result is measured again, so that the run's tables show it as it now is."""
         kept = f"its edited result in {saved.folder} is kept"
-        if saved.index.get("images", task.images) != task.images:
-            return task.failed(f"{kept}, but the frame's images have changed since: {CURE}")
         frame = task.files.read()
         try:
+            if not _is_of(saved, frame, task.images):
+                return task.failed(f"{kept}, but the frame's images have changed since: {CURE}")
             result = Segmentation.load(saved.folder, frame)
         except (OSError, ValueError) as error:
             return task.failed(f"{kept}, but {one_line(error)}")
@@ -172,6 +175,13 @@ def _followed(tasks: Iterator[Task]) -> Iterator[Task]:
 
 def _parts(files: dict[str, bytes]) -> dict[str, bytes]:
     return {name: data for name, data in files.items() if name in TABLES}
+
+
+def _is_of(saved: Inventory, frame: Frame, images: str) -> bool:
+    """False if the result is known to be of other images."""
+    if "images" in saved.index:
+        return bool(saved.index["images"] == images)
+    return FRAME_FILE not in saved.files or np.array_equal(Segmentation.load(saved.folder).frame.color, frame.color)
 
 
 def _edited_table(edited: bytes, measured: bytes) -> bytes:

@@ -13,7 +13,7 @@ from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.io.frames import write_frame
 from rgbdseg.methods.settings_files import name_of
 from rgbdseg.pipeline import segment
-from rgbdseg.results.inventory import check_result_folder, result_names
+from rgbdseg.results.saving import check_result_folder, result_names
 
 _SCENES: dict[str, Callable[[int], synthetic.Scene]] = {"table": synthetic.table, "plant": synthetic.plant}
 

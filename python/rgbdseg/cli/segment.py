@@ -25,7 +25,8 @@ from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results.inventory import INDEX_FILE, check_result_folder, result_names, write_result
+from rgbdseg.results.inventory import INDEX_FILE
+from rgbdseg.results.saving import check_result_folder, result_names, write_result
 from rgbdseg.results.storing import EXPORTS
 
 

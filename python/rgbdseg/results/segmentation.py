@@ -20,7 +20,7 @@ from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.images import encode_color
 from rgbdseg.methods.base import Plane
-from rgbdseg.results import coco, drawing, inventory, ply, records, storing
+from rgbdseg.results import coco, drawing, inventory, ply, records, saving, storing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,7 +121,7 @@ class Segmentation:
         was edited, or other files are in the way, that takes `overwrite`, or FileExistsError is raised.
         """
         files = self.to_files(keep_frame=keep_frame, export=export)
-        inventory.write_result(folder, files, overwrite=overwrite)
+        saving.write_result(folder, files, overwrite=overwrite)
 
     def to_files(
         self,
