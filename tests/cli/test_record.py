@@ -89,6 +89,16 @@ def test_a_failed_write_is_an_error(command, folder, tmp_path, monkeypatch):
     assert len(whole_frames(tmp_path / "out")) == 4
 
 
+def test_a_disk_too_full_for_one_frame_leaves_nothing(command, folder, tmp_path, monkeypatch):
+    def write(root, *_, **options):
+        (root / "depth").mkdir(exist_ok=True)
+        raise OSError("the disk is full")
+
+    monkeypatch.setattr(recording, "write_frame", write)
+    assert command("record", folder, "-o", tmp_path / "out")[0] == 1
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_change_of_camera_is_refused(tmp_path):
     with recording.Recording(tmp_path) as out, pytest.raises(ValueError, match="camera changes at frame f1"):
         out.add(frame(0))

@@ -16,11 +16,10 @@ from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest, images_digest
 from rgbdseg.batch.store import Store
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.results.inventory import FRAME_FILE
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results.inventory import ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, TABLES, Inventory
+from rgbdseg.results.inventory import FRAME_FILE, ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, TABLES, Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
@@ -181,7 +180,9 @@ def _is_of(saved: Inventory, frame: Frame, images: str) -> bool:
     """False if the result is known to be of other images."""
     if "images" in saved.index:
         return bool(saved.index["images"] == images)
-    return FRAME_FILE not in saved.files or np.array_equal(Segmentation.load(saved.folder).frame.color, frame.color)
+    return FRAME_FILE not in saved.files or np.array_equal(
+        Segmentation.load(saved.folder).frame.color, frame.color
+    )
 
 
 def _edited_table(edited: bytes, measured: bytes) -> bytes:

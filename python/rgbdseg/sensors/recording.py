@@ -8,7 +8,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from rgbdseg._base.atomic import PathLike, make_folder
+from rgbdseg._base.atomic import PathLike, blamed_on, check_writable, make_folder
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frame_writing import CAMERA_FILE
@@ -34,6 +34,7 @@ class Recording:
             raise FileExistsError(
                 f"{folder} exists and is not an empty folder: record into a new one, or give --overwrite"
             )
+        check_writable(self.folder / TIMESTAMPS_FILE)
         self.folder.mkdir(parents=True, exist_ok=True)
         self._write_row("x", "name", "timestamp")  # of two recorders that start together, one fails here
         self._pool = ThreadPoolExecutor(_WRITERS)
@@ -74,7 +75,9 @@ class Recording:
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
-        if not self._pending:  # nothing is left to stand in the way of another try
+        if not self.saved and not any(self.folder.glob("*/*")):  # nothing is left in the way of another try
+            for part in filter(Path.is_dir, self.folder.iterdir()):
+                part.rmdir()
             (self.folder / TIMESTAMPS_FILE).unlink()
             if self._is_new:
                 self.folder.rmdir()
@@ -89,5 +92,6 @@ class Recording:
         self.saved += 1
 
     def _write_row(self, mode: str, *cells: str) -> None:
-        with (self.folder / TIMESTAMPS_FILE).open(mode, encoding="utf-8", newline="") as file:
+        path = self.folder / TIMESTAMPS_FILE
+        with blamed_on(path), path.open(mode, encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n").writerow(cells)
