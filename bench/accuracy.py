@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 import rgbdseg
 from common import chosen_frames, limit_threads, make_parser
-from peers import PEERS
+from peers import PEERS, SLOW_PEERS
 from rgbdseg.methods import METHODS
 from rgbdseg.metrics import mean_scores
 
@@ -14,7 +14,9 @@ COLUMNS = ("overlap_f", "boundary_f", "found_75", "grouping_f", "consensus")
 def main() -> None:
     parser = make_parser(__doc__)
     names = [*PEERS, *METHODS]
-    parser.add_argument("--methods", nargs="+", choices=names, default=names)
+    parser.add_argument(
+        "--methods", nargs="+", choices=names, default=[n for n in names if n not in SLOW_PEERS]
+    )
     parser.add_argument("--also", nargs="+", default=[], metavar="PATTERN", help="add rows for such frames")
     args = parser.parse_args()
     limit_threads(args.threads)

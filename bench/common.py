@@ -30,7 +30,7 @@ def chosen_frames(args: argparse.Namespace, *, labelled: bool) -> list[FrameFile
 
 
 def limit_threads(threads: int) -> None:
-    """Call before Open3D or PCL is loaded."""
+    """Call before Open3D, PCL or PyTorch is loaded."""
     os.environ["OMP_NUM_THREADS"] = str(threads)
     cv2.setNumThreads(threads)
 

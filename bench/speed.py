@@ -8,7 +8,7 @@ import numpy as np
 
 import rgbdseg
 from common import chosen_frames, limit_threads, make_parser
-from peers import PEERS
+from peers import PEERS, SLOW_PEERS
 from peers.graph import Graph
 from peers.lccp import Lccp
 from rgbdseg.methods import METHODS
@@ -41,7 +41,9 @@ def median_ms(works: dict[str, Work], frames: list[rgbdseg.Frame]) -> dict[str, 
 def main() -> None:
     parser = make_parser(__doc__)
     names = [*REFERENCES, *TUNED, *METHODS]
-    parser.add_argument("--methods", nargs="+", choices=names, default=names)
+    parser.add_argument(
+        "--methods", nargs="+", choices=names, default=[n for n in names if n not in SLOW_PEERS]
+    )
     args = parser.parse_args()
     limit_threads(args.threads)
     frames = [files.read() for files in chosen_frames(args, labelled=False)]

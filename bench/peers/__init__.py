@@ -5,6 +5,7 @@ from peers.base import Peer
 from peers.dbscan import PlaneDbscan
 from peers.graph import Graph
 from peers.lccp import Lccp
+from peers.sam import SamGrid
 
 PEERS: dict[str, Peer] = {
     "lccp": Peer(Lccp(voxel=0.004, seed=0.015, tolerance=20), PlaneRule(height=0.004, min_size=1500)),
@@ -21,4 +22,6 @@ PEERS: dict[str, Peer] = {
     ),
     # Not from the search: a coarser setting, which carries over better to YCB-Video.
     "lccp-5mm": Peer(Lccp(voxel=0.005, seed=0.015), PlaneRule(height=0.004, min_size=1500)),
+    "sam": Peer(SamGrid(), PlaneRule()),  # untuned
 }
+SLOW_PEERS = frozenset({"sam"})  # many seconds a frame, so they run only when named
