@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg._base.checks import check_integer
-from rgbdseg.geometry.frame import Frame, as_floats, check_size
+from rgbdseg.geometry.depth_units import as_floats
+from rgbdseg.geometry.frame import Frame, check_size
 from rgbdseg.methods.clustering_game import MOST_STRATEGIES, Game
 from rgbdseg.pipeline import prepare
 

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg._base.arrays import Floats, Mask
+from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.geometry.frame import Frame, as_floats
+from rgbdseg.geometry.depth_units import as_floats
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.undistortion import PinholeView, pinhole_view
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.background import judge
-from rgbdseg.methods.base import Job, Method
+from rgbdseg.methods.base import Job, Judgement, Method
 from rgbdseg.results.segmentation import Segmentation
 
 
 def segment(
-    color: Frame | ArrayLike,
+    color: Frame | ArrayLike | None,
     depth: ArrayLike | None = None,
-    camera: Camera | None = None,
+    camera: Camera | ArrayLike | None = None,
     *,
     method: str | Method = DEFAULT_METHOD,
     mask: ArrayLike | None = None,
@@ -50,17 +54,37 @@ def segment(
         raise TypeError("a Frame brings its own depth, camera and unit: give those to Frame or read_frame")
     settings = resolve_method(method)
     job = prepare(frame, mask=mask, depth_range=depth_range, seed=seed, threads=threads)
-    partition = settings.run(job)
-    judgement = judge(job, partition)
+    view = pinhole_view(frame)
+    labels, judgement = _run(settings, job) if view is None else _run_undistorted(settings, job, view)
     support = judgement.support if frame.camera else None
     return Segmentation(
         frame,
-        partition.labels,
+        labels,
         judgement.objectness > 0.5,
         judgement.confidence,
         support,
         settings.finds_leaves,
     )
+
+
+def _run(settings: Method, job: Job) -> tuple[Labels, Judgement]:
+    partition = settings.run(job)
+    return partition.labels, judge(job, partition)
+
+
+def _run_undistorted(settings: Method, job: Job, view: PinholeView) -> tuple[Labels, Judgement]:
+    """The methods know only pinholes, through which a plane is flat. Labels come back on the job's pixels."""
+    color, depth, mask = view.color(job.color), view.depth(job.depth), view.mask(job.mask)
+    straight = replace(job, color=color, depth=depth, mask=mask, intrinsics=view.camera.intrinsics)
+    labels, judgement = _run(settings, straight)
+    labels = view.back(labels, job.color, job.depth) * job.mask
+    # A segment may be too thin to reach any pixel, and ids have no gaps.
+    kept = np.bincount(labels.ravel(), minlength=judgement.objectness.size) > 0
+    kept[0] = True
+    judgement = replace(
+        judgement, objectness=judgement.objectness[kept], confidence=judgement.confidence[kept]
+    )
+    return (np.cumsum(kept, dtype=np.int32) - 1).take(labels), judgement
 
 
 def prepare(

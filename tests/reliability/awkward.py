@@ -6,10 +6,23 @@ import numpy as np
 from hypothesis import strategies as st
 
 from rgbdseg import Camera, Frame, Segmentation, synthetic
-from rgbdseg.geometry.frame import LEAST_FOCAL_LENGTH
+from rgbdseg.geometry.frame import LEAST_FOCAL_PER_SIDE
 
 FLOAT = np.finfo(np.float32)
-EXTREMES = [np.nan, np.inf, -np.inf, 0, -1, FLOAT.smallest_subnormal, FLOAT.tiny, 1e-20, 1, 1e20, FLOAT.max]
+EXTREMES = [
+    np.nan,
+    np.inf,
+    -np.inf,
+    0,
+    -1,
+    FLOAT.smallest_subnormal,
+    FLOAT.tiny,
+    1e-20,
+    1,
+    9e8,
+    1e20,
+    FLOAT.max,
+]
 
 generators = st.integers(0, 2**16).map(np.random.default_rng)
 shapes = st.one_of(
@@ -94,11 +107,13 @@ def images(draw, kinds, dtype, shape):
 
 def cameras(shape):
     focals, centres = (
-        st.sampled_from([525, LEAST_FOCAL_LENGTH, 1e-3, 1, 1e7]),
+        st.sampled_from([525, LEAST_FOCAL_PER_SIDE * min(shape), min(shape), 1e7]),
         st.sampled_from([0, -1e7, 1e7]),
     )
     size = map(st.just, shape[::-1])
-    return st.just(Camera.typical(*shape[::-1])) | st.builds(Camera, focals, focals, centres, centres, *size)
+    lenses = st.sampled_from([(), (), (-0.3, 0.1), (5, -40, 0.3, -0.3, 100)])
+    odd = st.builds(Camera, focals, focals, centres, centres, *size, lenses)
+    return st.just(Camera.typical(*shape[::-1])) | odd
 
 
 @st.composite

@@ -51,7 +51,8 @@ def test_plants_share_out_all_the_leaves(result, pose):
 
 
 def test_sizes_that_overflow_are_unknown():
-    frame = Frame(np.zeros((9, 9, 3)), np.full((9, 9), 1e30), Camera.typical(9, 9), depth_scale=1)
+    frame = Frame(np.zeros((9, 9, 3)), np.ones((9, 9)), Camera.typical(9, 9))
+    frame.depth[:] = 1e30  # given to Frame, it would count as missing
     whole = Segmentation(frame, np.ones((9, 9), np.int32), np.array([False, True]), np.ones(2), None)
     (record,) = whole.measure()
     assert (record["area_px"], record["area_m2"], record["centroid_z_m"]) == (81, None, None)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 
 from rgbdseg._base.checks import check_number
 
-_MOST_JSON_BYTES = 2**26
+_MOST_BYTES = 64 * 2**20
+_MOST_YAML_VALUES, _MOST_YAML_LEVELS = 200_000, 64
 
 
 def encode_document(version: int, fields: Mapping[str, object]) -> bytes:
@@ -29,46 +30,95 @@ def _plain(value: object) -> object:
 
 
 def read_json(path: Path) -> Any:
-    """A document of the kind that we write. Past the limits on size and depth, it is a ValueError."""
-    if path.stat().st_size > _MOST_JSON_BYTES:
-        raise ValueError(f"{path.name} is over the limit of {_MOST_JSON_BYTES >> 20} MB")
-    try:
-        return json.loads(path.read_bytes())  # from bytes, json detects UTF-16 and skips a BOM
-    except RecursionError:
-        raise ValueError(f"{path.name} is nested too deeply") from None
+    """Whatever its suffix. Past the limits on size and depth, it is a ValueError."""
+    return parse_json(read_limited(path, _MOST_BYTES))
 
 
 def parse_document(path: Path) -> Any:
     """JSON, YAML or OpenCV's XML, by the suffix. In the last two, every scalar is left as text."""
-    data, suffix = path.read_bytes(), path.suffix.lower()
+    data, suffix = read_limited(path, _MOST_BYTES), path.suffix.lower()
     if suffix in (".yaml", ".yml"):
-        import yaml
+        return parse_yaml(data)
+    return _parse_xml(data) if suffix == ".xml" else parse_json(data)
 
-        try:
-            # OpenCV's first line is not YAML. The base loader passes over its tags, and builds only text.
-            documents = yaml.load_all(data.replace(b"%YAML:", b"#"), yaml.BaseLoader)
-            return next(documents, None)  # `rostopic echo` writes one for each message
-        except yaml.YAMLError as error:
-            raise ValueError(f"bad YAML ({error})") from None
-    if suffix == ".xml":
-        from xml.etree import ElementTree
 
-        try:
-            root = ElementTree.fromstring(data)
-        except ElementTree.ParseError as error:
-            raise ValueError(f"bad XML ({error})") from None
-        return {node.tag: (node.findtext("data") or node.text or "") for node in root}
+def read_limited(path: Path, most_bytes: int) -> bytes:
+    """The contents of a file that has no reason to be large. The message is to follow the file's name."""
+    if path.stat().st_size <= most_bytes:
+        with path.open("rb") as file:
+            # A pipe or a device states no size.
+            data = file.read() if path.is_file() else file.read(most_bytes + 1)
+        if len(data) <= most_bytes:
+            return data
+    raise ValueError(f"it is over the limit of {most_bytes / 2**20:g} MB")
+
+
+def parse_json(data: bytes | str) -> Any:
+    """As `json.loads`, but every fault is a ValueError."""
     try:
         return json.loads(data)
+    except RecursionError:
+        raise ValueError("bad JSON (it is nested too deeply)") from None
     except ValueError as error:
-        raise ValueError(f"bad JSON ({error}); other formats must be named .yaml, .xml or .txt") from None
+        raise ValueError(f"bad JSON ({error})") from None
+
+
+def parse_yaml(data: bytes) -> Any:
+    """The first document, since `rostopic echo` writes one for each message. Scalars are left as text."""
+    import yaml
+
+    # OpenCV's first line is not YAML. The base loader passes over its tags, and builds only text.
+    data, loader = data.replace(b"%YAML:", b"#"), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        _check_yaml_size(yaml.parse(data, loader))
+        return next(yaml.load_all(data, loader), None)
+    except yaml.YAMLError as error:
+        raise ValueError(f"bad YAML ({error})") from None
+
+
+def _check_yaml_size(events: Iterable[Any]) -> None:
+    """Count the values with aliases spelled out, since a few lines of those can stand for billions."""
+    import yaml
+
+    count = 0
+    sizes: dict[str, int] = {}
+    opened: list[tuple[str, int]] = []
+    for event in events:
+        if isinstance(event, yaml.DocumentEndEvent):
+            return
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor or "", count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = count - start
+        if len(opened) > _MOST_YAML_LEVELS:
+            raise ValueError("bad YAML (it is nested too deeply)")
+        if count > _MOST_YAML_VALUES:
+            raise ValueError(
+                f"it is over the limit of {_MOST_YAML_VALUES} values, with its aliases spelled out"
+            )
+
+
+def _parse_xml(data: bytes) -> Any:
+    from xml.etree import ElementTree
+
+    def contents(node: ElementTree.Element) -> Any:
+        return {child.tag: contents(child) for child in node} or (node.text or "").strip()
+
+    try:
+        return contents(ElementTree.fromstring(data))
+    except ElementTree.ParseError as error:
+        raise ValueError(f"bad XML ({error})") from None
+    except RecursionError:
+        raise ValueError("bad XML (it is nested too deeply)") from None
 
 
 def as_number(name: str, value: object) -> float:
     try:
         return check_number(name, float(value) if isinstance(value, str) else value)
-    except ValueError:
-        raise ValueError(f"{name} must be a finite number, such as 525.0, not {value!r}") from None
+    except (ValueError, OverflowError):
+        raise ValueError(f"{name} must be a finite number, such as 525.0, not {value!r:.40}") from None
 
 
 def find_numbers(name: str, value: object, count: int | None = None) -> list[float]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.views import Size
-from rgbdseg.geometry.frame import PLAUSIBLE_MEDIAN_METRES
+from rgbdseg.geometry.depth_units import PLAUSIBLE_MEDIAN_METRES
 from rgbdseg.io.tables import read_table
 
 COLUMNS = ("ir_x", "ir_y", "depth", "color_x", "color_y")

@@ -9,14 +9,15 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Floats
 from rgbdseg._base.checks import check_number
-from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.camera import Camera, as_camera
+from rgbdseg.geometry.colors import as_rgb, is_grey
+from rgbdseg.geometry.depth_units import depth_in_metres
 
 MAX_PIXELS = 50_000_000
-LEAST_FOCAL_LENGTH = 1e-6  # in pixels; far below any lens, and within single precision
-PLAUSIBLE_MEDIAN_METRES = (0.02, 100.0)
+LEAST_FOCAL_PER_SIDE = 1 / 6  # a view of 143 degrees across the shorter side of the image
+_GREY = 128
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -24,10 +25,12 @@ class Frame:
     """A colour image, and optionally the depth map registered to it and their camera.
 
     Args:
-        color: (H, W, 3) RGB. Grey, RGBA, 16-bit and floats in 0..1 are converted.
+        color: (H, W, 3) RGB. Grey, RGBA, 10 to 16 bits and floats in 0..1 are converted. For depth
+            alone give None, and the frame is plain grey.
         depth: (H, W) distances along the optical axis. Zero, negative and non-finite values are
-            missing. A map of another size with the same view is resampled to the colour image.
-        camera: intrinsics of the colour image.
+            missing, and so are markers such as 65535 and 1e10. A map of another size with the same view is
+            resampled to the colour image.
+        camera: intrinsics of the colour image, as a `Camera` or a 3×3 matrix.
         depth_scale: metres per unit of `depth`; by default 0.001 for integers and 1 for floats.
         name: what to call the frame in tables and folders.
         timestamp: when it was taken, in seconds.
@@ -48,20 +51,19 @@ class Frame:
 
     def __init__(
         self,
-        color: ArrayLike,
+        color: ArrayLike | None,
         depth: ArrayLike | None = None,
-        camera: Camera | None = None,
+        camera: Camera | ArrayLike | None = None,
         *,
         depth_scale: float | None = None,
         name: str | None = None,
         timestamp: float | None = None,
     ) -> None:
-        if camera is not None and not isinstance(camera, Camera):
-            raise TypeError(f"camera must be a Camera(fx, fy, cx, cy), not {type(camera).__name__}")
+        camera = as_camera(camera)
         if depth_scale is not None:
             depth_scale = check_number("depth_scale", depth_scale, positive=True)
         color, depth = checked_images(color, depth)
-        rgb = _rgb(color)
+        rgb = as_rgb(color)
         metres = None
         if depth is not None:
             metres, depth_scale = depth_in_metres(depth, depth_scale)
@@ -96,16 +98,20 @@ def check_size(width: int, height: int, what: str = "the image") -> None:
         raise ValueError(f"{what} is {width}x{height}, over {limit}: shrink or crop it")
 
 
-def checked_images(color: ArrayLike, depth: ArrayLike | None) -> tuple[NDArray[Any], NDArray[Any] | None]:
+def checked_images(
+    color: ArrayLike | None, depth: ArrayLike | None
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """The two as arrays of a usable type, shape and size, with their values as they were."""
-    color = _image("color", color)
     depth = None if depth is None else _image("depth", depth)
+    if color is None and depth is not None:
+        color = np.full((*depth.shape[:2], 3), _GREY, np.uint8)
+    color = _image("color", color)
     if depth is not None and _look_swapped(color, depth):
         raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
     return color, depth
 
 
-def _image(name: str, values: ArrayLike) -> NDArray[Any]:
+def _image(name: str, values: Any) -> NDArray[Any]:
     array = np.ma.filled(values, 0) if hasattr(values, "filled") else np.asarray(values)
     if array.dtype.kind not in "uif":
         given = f"an array of {array.dtype}" if array.ndim else type(values).__name__
@@ -119,67 +125,8 @@ def _image(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def _is_grey(image: NDArray[Any]) -> bool:
-    if image.ndim == 2 or image.shape[2] == 2:
-        return True
-    return all(np.array_equal(image[..., 0], image[..., channel], equal_nan=True) for channel in (1, 2))
-
-
 def _look_swapped(color: NDArray[Any], depth: NDArray[Any]) -> bool:
-    return depth.dtype == np.uint8 and color.dtype.itemsize > 1 and _is_grey(color)
-
-
-def _rgb(color: NDArray[Any]) -> Bytes:
-    if color.ndim == 3:
-        color = color[..., :3] if color.shape[2] >= 3 else color[..., 0]
-    if color.dtype != np.uint8:
-        color = np.rint(color * np.float32(255 / _white_level(color)))
-    if color.ndim == 2:
-        color = np.broadcast_to(color[..., None], (*color.shape, 3))
-    return np.array(color, np.uint8, order="C")
-
-
-def _white_level(color: NDArray[Any]) -> int:
-    low, high = color.min(), color.max()
-    levels = (1, 255) if color.dtype.kind == "f" else (255, 65535)
-    if not (low >= 0 and high <= levels[1]):
-        raise ValueError(
-            f"color of type {color.dtype} must lie in 0..{levels[0]} or 0..{levels[1]}, "
-            f"but runs from {low} to {high}: convert it to uint8"
-        )
-    return levels[0] if high <= levels[0] else levels[1]
-
-
-def one_channel(depth: NDArray[Any]) -> NDArray[Any]:
-    if not _is_grey(depth):
-        raise ValueError(
-            "depth has channels that differ, so it is a colour picture, such as a colour-mapped view of "
-            "depth, and holds no distances: give the 16-bit or float depth map"
-        )
-    return depth if depth.ndim == 2 else depth[..., 0]
-
-
-def as_floats(values: ArrayLike) -> Floats:
-    """In single precision, where what is too large becomes infinite without a warning."""
-    with np.errstate(over="ignore"):
-        return np.asarray(values, np.float32)
-
-
-def depth_in_metres(depth: NDArray[Any], depth_scale: float | None) -> tuple[Floats, float]:
-    """(H, W) metres with NaN for missing, and the unit that the values were read in."""
-    depth = one_channel(depth)
-    scale = depth_scale or (1.0 if depth.dtype.kind == "f" else 0.001)
-    metres = _core.to_metres(as_floats(depth), scale)
-    if depth_scale is None:
-        median = _core.median_depth(metres)
-        low, high = PLAUSIBLE_MEDIAN_METRES
-        if median < low or median > high:
-            unit = "metres" if scale == 1 else "millimetres"
-            raise ValueError(
-                f"the median depth is {median:g} m when its {depth.dtype} values are read as {unit}: "
-                "give depth_scale, the metres per unit (0.001 for millimetres, 1 for metres)"
-            )
-    return metres, scale
+    return depth.dtype == np.uint8 and color.dtype.itemsize > 1 and is_grey(color)
 
 
 def _resampled(depth: Floats, color: Bytes) -> Floats:
@@ -198,7 +145,9 @@ def _resampled(depth: Floats, color: Bytes) -> Floats:
 
 def _check_camera_fits(camera: Camera, color: Bytes, depth: Floats | None) -> None:
     height, width = color.shape[:2]
-    check_number("the camera's focal length in pixels", min(camera.fx, camera.fy), LEAST_FOCAL_LENGTH)
+    side = 1 if depth is None else min(width, height)  # without depth, nothing is measured
+    if min(camera.fx, camera.fy) < LEAST_FOCAL_PER_SIDE * side:
+        raise ValueError(_why_too_short(camera, width, height))
     if camera.width is not None:
         if (camera.width, camera.height) != (width, height):
             raise ValueError(
@@ -214,3 +163,18 @@ def _check_camera_fits(camera: Camera, color: Bytes, depth: Floats | None) -> No
             f"{width}x{height} image, so the intrinsics seem to be for another resolution: scale them, or, "
             "if the image is a crop, confirm them by giving the camera's width and height"
         )
+
+
+def _why_too_short(camera: Camera, width: int, height: int) -> str:
+    if max(abs(camera.cx), abs(camera.cy)) <= 1:
+        return (
+            "the camera's fx, fy, cx and cy look like fractions of the image, not pixels: "
+            f"multiply fx and cx by {width}, and fy and cy by {height}"
+        )
+    focal = min(camera.fx, camera.fy)
+    degrees = np.degrees(2 * np.arctan(width / 2 / focal))
+    return (
+        f"a focal length of {focal:g} pixels gives this {width}x{height} image a view of {degrees:.0f} "
+        "degrees, so it seems to be in millimetres: multiply it by the image's width in pixels, and divide "
+        "by the sensor's width in millimetres"
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -16,21 +16,30 @@ from rgbdseg.geometry.frame import check_size
 
 @dataclass(frozen=True)
 class Lens:
-    """A camera that states its image size, and its distortion as OpenCV's k1, k2, p1, p2 and k3."""
+    """A camera that states its image size, and its distortion as OpenCV's k1, k2, p1, p2 and k3.
+
+    Without `distortion`, the camera's own is taken. Either way, `camera` is left with none.
+    """
 
     camera: Camera
-    distortion: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0, 0.0)
+    distortion: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         if self.camera.width is None:
             raise ValueError("a lens needs a camera with a width and a height")
         check_size(*self.size)
+        given = np.ravel(self.distortion).tolist()
         values = [
-            check_number("a distortion coefficient", value) for value in np.ravel(self.distortion).tolist()
+            check_number("a distortion coefficient", value) for value in given or self.camera.distortion
         ]
-        if any(values[5:]):
+        if any(values[5:]) or (self.camera.fisheye and not given):
             raise ValueError("distortion may have five coefficients: k1, k2, p1, p2 and k3")
         object.__setattr__(self, "distortion", tuple([*values, *[0.0] * 5][:5]))
+        object.__setattr__(self, "camera", self.camera.pinhole())
+
+    def as_camera(self) -> Camera:
+        """The camera with this distortion, for frames that are left as the lens shows them."""
+        return replace(self.camera, distortion=self.distortion)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -13,7 +13,8 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice, check_number
 from rgbdseg.geometry import depth_encodings
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.geometry.frame import Frame, checked_images, depth_in_metres, one_channel
+from rgbdseg.geometry.depth_units import depth_in_metres, one_channel
+from rgbdseg.geometry.frame import Frame, checked_images
 from rgbdseg.io.cameras import StatedCamera, read_camera_file
 from rgbdseg.io.frame_writing import add_frame
 from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways, read_image
@@ -46,7 +47,7 @@ def read_frame(
     files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
     name = Path(color).stem if name is None else name
     if isinstance(camera, str | os.PathLike):
-        camera = read_camera_file(camera).view(Path(color).stem)
+        camera = read_camera_file(camera).view(Path(color))
     camera, stated_scale = camera if isinstance(camera, StatedCamera) else (camera, None)
     rig = load_calibration(calibration)
     image, values, fitted = _read_arrays(color, depth)

@@ -115,7 +115,7 @@ def encode_depth(depth: Floats, *, exact: bool = False) -> tuple[str, bytes]:
     whole = np.rint(millimetres)
     rounded = exact and (np.abs(millimetres - whole) > 3e-7 * millimetres).any()  # beyond float32's own error
     suffix, values = (
-        (".tiff", depth) if rounded or whole.max() >= 2**16 else (".png", whole.astype(np.uint16))
+        (".tiff", depth) if rounded or whole.max() >= 2**16 - 1 else (".png", whole.astype(np.uint16))
     )
     return suffix, cv2.imencode(suffix, values)[1].tobytes()
 

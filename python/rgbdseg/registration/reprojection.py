@@ -9,7 +9,7 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
 from rgbdseg._base.checks import check_number
 from rgbdseg._base.threads import choose_threads
-from rgbdseg.geometry.frame import as_floats
+from rgbdseg.geometry.depth_units import as_floats
 from rgbdseg.geometry.lens import Lens
 
 _MOST_MAGNIFICATION = 32

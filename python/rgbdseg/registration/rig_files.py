@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,7 @@ def encode(
 
 def encode_lens(lens: Lens, report: Mapping[str, object]) -> bytes:
     """One camera alone, as a camera file."""
-    return seal_document(FORMAT_VERSION, {**_lens_fields(lens), "report": report})
+    return seal_document(lens.as_camera().format_version, {**_lens_fields(lens), "report": report})
 
 
 def is_our_calibration(path: Path) -> bool:
@@ -62,7 +61,7 @@ def read(path: PathLike) -> dict[str, Any]:
 
 
 def _lens_fields(lens: Lens) -> dict[str, object]:
-    return {**asdict(lens.camera), "distortion": lens.distortion}
+    return {**lens.camera.fields(), "distortion": lens.distortion}
 
 
 def _is_opencv(path: PathLike) -> bool:

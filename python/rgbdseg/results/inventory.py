@@ -22,7 +22,7 @@ from rgbdseg.io.images import read_image
 from rgbdseg.io.labels import read_ids
 from rgbdseg.results.records import COLUMNS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds the camera's distortion
 BATCH_FORMAT_VERSION = 1
 INDEX_FILE, FRAME_FILE, BATCH_FILE, OVERLAY_FILE = "result.json", "frame.npz", "batch.json", "overlay.png"
 SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE = "segments.csv", "plants.csv", "coco.json", "cloud.ply"

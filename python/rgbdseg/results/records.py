@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Doubles, Floats, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Doubles, Floats, Labels, Mask
 from rgbdseg._base.threads import choose_threads
+from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.poses import checked_pose
+from rgbdseg.geometry.undistortion import pinhole_view
 from rgbdseg.methods.base import Plane
 from rgbdseg.results.plants import group_into_plants
 
@@ -51,16 +53,24 @@ def measure(
     ids = np.flatnonzero(is_object)
     height, width = frame.shape
     motion = checked_pose(pose)
-    surveys = _core.survey(
-        frame.color, frame.depth_or_missing(), frame.camera_or_typical().intrinsics, labels,
-        is_object, support, not of_leaves, choose_threads(threads, height * width),
-    )  # fmt: skip
+    threads = choose_threads(threads, height * width)
+
+    def surveyed(color: Bytes, depth: Floats, camera: Camera, labels: Labels) -> list[_core.Survey]:
+        return _core.survey(
+            color, depth, camera.intrinsics, labels, is_object, support, not of_leaves, threads
+        )
+
+    # Pixels are counted on the image itself, and metres on its view without distortion.
+    depth = frame.depth_or_missing()
+    surveys = shapes = surveyed(frame.color, depth, frame.camera_or_typical(), labels)
+    if view := pinhole_view(frame):
+        shapes = surveyed(view.color(frame.color), view.depth(depth), view.camera, view.labels(labels))
     up = None if support is None else np.array(support[:3])
     if pose is not None:
         up = motion[2, :3]  # the world's z axis is taken to point up
     plants = group_into_plants(labels, is_object) if of_leaves else {}
     records = []
-    for number, survey in zip(ids.tolist(), surveys, strict=True):
+    for number, survey, shape in zip(ids.tolist(), surveys, shapes, strict=True):
         left, top, right, bottom = survey.bounds
         record: Record = dict.fromkeys(COLUMNS)
         record.update(zip(_BOUNDS + _COLOR, (left, top, right + 1, bottom + 1, *survey.color), strict=True))
@@ -73,8 +83,8 @@ def measure(
             occluded_outline_share=survey.occluded if survey.with_depth else None,
             touches_border=min(left, top) == 0 or right == width - 1 or bottom == height - 1,
         )
-        if survey.with_depth and frame.camera is not None and _is_finite(survey):
-            record.update(_geometry(survey, motion, up), height_m=survey.top if support else None)
+        if shape.with_depth and frame.camera is not None and _is_finite(shape):
+            record.update(_geometry(shape, motion, up), height_m=shape.top if support else None)
         records.append(record)
     return records
 

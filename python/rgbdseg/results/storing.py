@@ -7,7 +7,6 @@ import math
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,6 @@ from rgbdseg.io.images import MOST_PNG_IDS, encode_color, encode_labels
 from rgbdseg.io.labels import read_ids
 from rgbdseg.methods.base import Plane
 from rgbdseg.results.inventory import (
-    FORMAT_VERSION,
     FRAME_FILE,
     INDEX_FILE,
     OVERLAY_FILE,
@@ -86,7 +84,7 @@ def with_index(
         "files": list(files),
         "name": frame.name,
         "timestamp": frame.timestamp,
-        "camera": frame.camera and asdict(frame.camera),
+        "camera": frame.camera and frame.camera.fields(),
         "support": support,
         "of_leaves": of_leaves,
         "largest_id": is_object.size - 1,
@@ -95,7 +93,7 @@ def with_index(
         **(origin or {}),
         "crc32": list(map(zlib.crc32, files.values())),
     }
-    return {**files, INDEX_FILE: seal_document(FORMAT_VERSION, fields)}
+    return {**files, INDEX_FILE: seal_document(frame.camera_or_typical().format_version, fields)}
 
 
 def read_result(folder: PathLike, frame: Frame | None) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from rgbdseg._base.arrays import Floats
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.geometry.frame import PLAUSIBLE_MEDIAN_METRES, Frame
+from rgbdseg.geometry.depth_units import PLAUSIBLE_MEDIAN_METRES
+from rgbdseg.geometry.frame import Frame
 
 
 @dataclass(frozen=True)

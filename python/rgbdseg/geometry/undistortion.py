@@ -1,0 +1,114 @@
+"""A distorted image as a pinhole camera would have seen it, and labels back on the image's own pixels."""
+
+from functools import lru_cache
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import MAX_PIXELS, Frame
+
+_WIDEST_RAY = 3.7  # 75 degrees off the axis; pixels further out take the label at the view's border
+_MOST_GROWTH = 4  # of the number of pixels
+_LEVELS_PER_LOG_DEPTH = 5000  # a step of 1% in depth counts as 50 levels of colour
+_LONGEST_SIDE = 32_000  # that OpenCV remaps
+
+
+class PinholeView:
+    """A view without distortion, large enough to hold the whole image. `camera` is the view's own."""
+
+    def __init__(self, camera: Camera, shape: tuple[int, int]) -> None:
+        height, width = shape
+        if max(shape) > _LONGEST_SIDE:
+            raise ValueError(f"an image with lens distortion may be at most {_LONGEST_SIDE} pixels long")
+        rays = camera.unproject(np.arange(width), np.arange(height)[:, None], 1)
+        rays[..., :2] = rays[..., :2].clip(-_WIDEST_RAY, _WIDEST_RAY)
+        self.camera = _camera_that_holds(rays, camera)
+        columns, rows = self.camera.width or 0, self.camera.height or 0
+
+        seen = camera.project(self.camera.unproject(np.arange(columns), np.arange(rows)[:, None], 1))
+        self._map = seen.clip(-2, _LONGEST_SIDE + 2)
+        x, y = np.moveaxis(np.rint(self._map).astype(np.intp), -1, 0)
+        self._covered = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        self._source = y.clip(0, height - 1) * width + x.clip(0, width - 1)
+
+        x, y = np.moveaxis(self.camera.project(rays).clip(0, (columns - 1, rows - 1)), -1, 0)
+        self._target = (np.rint(y) * columns + np.rint(x)).astype(np.intp)
+        # Where the lens magnifies, two pixels share a place in the view, which shows only one of them.
+        self._unshown = np.flatnonzero(self._source.take(self._target).ravel() != np.arange(x.size))
+        x, y = x.take(self._unshown), y.take(self._unshown)
+        corners = [
+            down(y) * columns + across(x) for down in (np.floor, np.ceil) for across in (np.floor, np.ceil)
+        ]
+        self._around = np.array(corners, np.intp)
+
+    def color(self, color: Bytes) -> Bytes:
+        return np.asarray(self._blended(color), np.uint8)
+
+    def depth(self, depth: Floats) -> Floats:
+        """Blended within a surface, which keeps a slope free of steps, but never across an edge."""
+        nearest = np.where(self._covered, depth.take(self._source), np.float32(np.nan))
+        blended = self._blended(depth)
+        return np.where(np.abs(blended - nearest) < nearest * (2 / self.camera.fx), blended, nearest)
+
+    def labels(self, labels: Labels) -> Labels:
+        """0 where the image has nothing."""
+        return np.asarray(labels.take(self._source) * self._covered, np.int32)
+
+    def mask(self, mask: Mask) -> Mask:
+        """Holds every place that `back` reads for a pixel of the mask."""
+        moved: Mask = mask.take(self._source) & self._covered
+        moved.ravel()[self._target[mask]] = True
+        return moved
+
+    def back(self, labels: Labels, color: Bytes, depth: Floats) -> Labels:
+        """The labels of the view on the pixels of the image, whose colour and depth are given.
+
+        A pixel that the view does not show, on an edge, takes the label of the neighbour most like it.
+        """
+        moved = np.asarray(labels.take(self._target), np.int32)
+        choices = labels.take(self._around)
+        on_edge = (choices != choices[0]).any(axis=0)
+        pixels, choices = self._unshown[on_edge], choices[:, on_edge]
+        others = self._source.take(self._around[:, on_edge])
+        rgb = color.reshape(-1, 3)
+        unlike = np.abs(rgb[others].astype(np.float32) - rgb[pixels]).sum(axis=-1)
+        unlike += (
+            np.nan_to_num(np.abs(np.log(depth.take(others)) - np.log(depth.take(pixels))))
+            * _LEVELS_PER_LOG_DEPTH
+        )
+        unlike[choices == 0] = np.inf
+        moved.ravel()[pixels] = choices[unlike.argmin(axis=0), np.arange(pixels.size)]
+        return moved
+
+    def _blended(self, image: NDArray[Any]) -> NDArray[Any]:
+        return cv2.remap(
+            image, self._map, np.empty(0, np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+
+
+def pinhole_view(frame: Frame) -> PinholeView | None:
+    """None if the frame needs none. The tables are kept for the next frame of the same camera."""
+    camera = frame.camera
+    return _kept_view(camera, frame.shape) if camera is not None and camera.distorts else None
+
+
+_kept_view = lru_cache(maxsize=2)(PinholeView)
+
+
+def _camera_that_holds(rays: Floats, camera: Camera) -> Camera:
+    """With the same focal lengths, unless the view would grow too large."""
+    flat = rays.reshape(-1, 3)
+    low, high = (np.array([end(flat[:, 0]), end(flat[:, 1])], float) for end in (np.min, np.max))
+    focal = np.array([camera.fx, camera.fy])
+    sides = (high - low) * focal + 2
+    room = min(_MOST_GROWTH * len(flat), MAX_PIXELS)
+    focal *= min(1, np.sqrt(room / sides.prod()), _LONGEST_SIDE / sides.max())
+    # A whole number of pixels from the image's own centre, where the two grids then coincide.
+    own_centre = np.array([camera.cx, camera.cy])
+    centre = own_centre - np.rint(own_centre + low * focal)
+    width, height = np.maximum(np.rint(high * focal + centre), 0).astype(int) + 1
+    return Camera(focal[0], focal[1], centre[0], centre[1], width, height)
