@@ -173,6 +173,17 @@ def test_a_released_result_is_ours_unless_edited(data, tmp_path, results, source
     assert np.array_equal(Segmentation.load(out).labels, results[0].labels)
 
 
+def test_the_demo_knows_a_scene_that_has_no_marks(command, tmp_path):
+    command("demo", "-o", tmp_path)
+    for path in tmp_path.glob("scene/*/demo.png"):
+        cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_UNCHANGED))
+    assert command("demo", "--seed", 1, "-o", tmp_path)[0] == 1
+    index = json.loads((tmp_path / "result.json").read_text())
+    del index["crc32"], index["checksum"]
+    (tmp_path / "result.json").write_text(json.dumps(index))
+    assert command("demo", "--seed", 1, "-o", tmp_path)[0] == 0
+
+
 FULL = """
 import resource, sys
 from rgbdseg import cli

@@ -10,7 +10,6 @@ from rgbdseg._base.arrays import Floats
 from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.io.cameras import read_camera
 from rgbdseg.io.frame_writing import add_frame, check_frame_place
 from rgbdseg.io.images import encode_color, read_image
 
@@ -55,7 +54,7 @@ def check_destination(
     color, _ = frame_paths(folder, name)
     # A folder has one camera file, which makes every depth map in it count as metric.
     if (folder / "camera.json").exists():
-        fits = frame.camera is not None and (overwrite or read_camera(folder / "camera.json") == frame.camera)
+        fits = frame.camera is not None
     else:
         fits = frame.camera is None or all(path == color for path in color.parent.glob("*"))
     if not fits:
