@@ -4,6 +4,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from pycocotools.coco import COCO
@@ -179,6 +180,15 @@ def test_tracked_ids_are_those_of_one_pass_however_the_run_went(make_set, out):
     assert run() == (1, 3)
     (folder / "depth/2.png").write_bytes(b"junk")
     assert run() == (2, 1)
+
+
+def test_tracking_starts_afresh_in_each_scene(make_set, out, tmp_path):
+    for scene in "ab":
+        shutil.copytree(make_set(), tmp_path / "scenes" / scene)
+    for path in tmp_path.glob("scenes/*/*/10.png"):
+        cv2.imwrite(str(path), cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[:, ::-1])
+    assert segment_folder(tmp_path / "scenes", out, track=True) == Outcome(written=8)
+    assert np.array_equal(read_ids(out / "a_1/labels.png"), read_ids(out / "b_1/labels.png"))
 
 
 def test_work_in_flight_is_bounded():

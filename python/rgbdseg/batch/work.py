@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -167,9 +168,11 @@ def _chained(tasks: Iterator[Task]) -> Iterator[Task]:
 
 
 def _followed(tasks: Iterator[Task]) -> Iterator[Task]:
-    tracker = Tracker()
-    for task in tasks:
-        yield task if task.result is None else replace(task, result=tracker.follow(task.result))
+    """Each scene of a folder has ids of its own."""
+    for _, scene in groupby(tasks, key=lambda task: task.files.scene):
+        tracker = Tracker()
+        for task in scene:
+            yield task if task.result is None else replace(task, result=tracker.follow(task.result))
 
 
 def _parts(files: dict[str, bytes]) -> dict[str, bytes]:
