@@ -6,13 +6,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-import decoding
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from sources import SETS
 
+import decoding
 from rgbdseg._base.versions import check_version
+from sources import SETS
 
 MANIFEST = Path(__file__).with_name("manifest.json")
 VERSION = 1

@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
-import decoding
 import numpy as np
+from PIL import Image
+
+import decoding
 from checkout import Checkout
 from manifest import checksum, read_manifest
-from PIL import Image
 from sources import SETS, Origin
 
 _MOST_DEPTH_ERROR = 0.02  # of the median: room for another rounding, but not for another unit

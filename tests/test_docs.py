@@ -11,7 +11,7 @@ from rgbdseg import cli, synthetic
 from rgbdseg.io.frames import write_frame
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -56,4 +56,4 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         for page in PAGES
     }
     assert [target for found in targets.values() for target in found if not target.exists()] == []
-    assert set(PAGES[1:]) <= targets[PAGES[0]]
+    assert set(PAGES[1:]) - targets[PAGES[0]] == set(), "link each page in the README's table"

@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.checks import check_integer, check_number
 
+__all__ = ["centres", "decode", "encode"]
+
 
 def centres(low: float, high: float, n: int, *, periodic: bool = False) -> Doubles:
     """The `n` channel centres. Periodic ones start at `low`, and `high` is the same place."""

@@ -21,6 +21,8 @@ from rgbdseg.geometry.frame import Frame, check_size
 from rgbdseg.methods.clustering_game import MOST_STRATEGIES, Game
 from rgbdseg.pipeline import prepare
 
+__all__ = ["Clusters", "Path", "cluster", "macropixels", "minimax_drops", "minimax_path", "payoff"]
+
 _SAME_PIXEL = -1  # in place of a step's number; -2 is "unreachable"
 
 

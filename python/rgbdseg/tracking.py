@@ -74,6 +74,7 @@ class Tracker:
         self._background_ids = np.zeros(0, np.int32)
 
     def update(self, frame: Frame) -> Segmentation:
+        """Segment the next frame. In the result, each object has the id that it had in earlier ones."""
         if not isinstance(frame, Frame):
             raise TypeError(
                 f"update takes a Frame, not {type(frame).__name__}: use Frame(color, depth, camera)"

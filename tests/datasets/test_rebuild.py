@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -76,7 +77,7 @@ CLONES = {
     ("sequences/shelf", "000001"): {
         f"{SHELF}/frame-000001.color.png": COLOR,
         f"{SHELF}/frame-000001.depth.png": DEPTH * 10,
-        f"{SHELF}/cam.info.txt": f"# for frame-000000\n{'0 ' * 16}\n# for frame-000001\n{POSE_TEXT}\n\n# more",
+        f"{SHELF}/cam.info.txt": f"# for frame-000000\n{'0 ' * 16}\n# for frame-000001\n{POSE_TEXT}\n#",
     },
 }
 
@@ -170,7 +171,8 @@ def test_the_manifest_has_what_each_origin_needs():
     for name, origins in SETS.items():
         for frame, wanted in manifest[name]["frames"].items():
             for origin in origins:
-                assert origin.color_pattern(frame).pattern
+                groups = re.findall(r"\\(\d)", f"{origin.depth} {origin.labels} {origin.poses}")
+                assert max(map(int, groups), default=0) <= origin.color_pattern(frame).groups
                 assert all(part in wanted for part in ("depth", "labels") if getattr(origin, part))
 
 

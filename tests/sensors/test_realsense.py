@@ -126,11 +126,13 @@ def test_depth_lands_where_the_library_projects_it_through_a_distorting_lens(mod
     camera = SoftwareCamera(distortion=distortion, rotation=rotation)
     with RealSense(camera.device) as source:
         camera.send(1)
-        rows, columns = np.nonzero(next(source).depth < 0.7)
+        frame = next(source)
+    rows, columns = np.nonzero(frame.depth < 0.7)
     lens = camera.streams[1][1].as_video_stream_profile().get_intrinsics()
     centre = rotation @ (0, 0, SQUARE * UNIT) + (BASELINE, 0, 0)
     expected = rs.rs2_project_point_to_pixel(lens, centre.tolist())
     assert (columns.mean(), rows.mean()) == pytest.approx(expected, abs=1)
+    assert frame.camera.project(centre) == pytest.approx(expected, abs=0.05)
     assert abs(FOCAL * centre[0] / centre[2] + 79.5 - columns.mean()) > 1.5  # a pinhole's place
 
 

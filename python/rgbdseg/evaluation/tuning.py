@@ -53,6 +53,7 @@ class Tuning:
 
     @property
     def method(self) -> Method:
+        """The settings to use: the best trial's, unless they lost on the frames that were left out."""
         return self.start if self.rejected else self.best
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:

@@ -71,6 +71,7 @@ class Camera:
 
     @property
     def intrinsics(self) -> tuple[float, float, float, float]:
+        """(fx, fy, cx, cy), in pixels."""
         return self.fx, self.fy, self.cx, self.cy
 
     @property

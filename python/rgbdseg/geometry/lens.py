@@ -48,6 +48,7 @@ class Lens:
 
     @property
     def matrix(self) -> Doubles:
+        """The 3×3 camera matrix, in pixels."""
         fx, fy, cx, cy = self.camera.intrinsics
         return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
 

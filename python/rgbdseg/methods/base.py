@@ -61,4 +61,5 @@ class Method(ABC):
     finds_leaves: ClassVar[bool] = False
 
     @abstractmethod
-    def run(self, job: Job) -> Partition: ...
+    def run(self, job: Job) -> Partition:
+        """Segment a prepared frame. Users call `segment`, which prepares it and completes the result."""

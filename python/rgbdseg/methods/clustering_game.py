@@ -58,6 +58,7 @@ class Game(Method):
         check_integer("max_iterations", self.max_iterations, 1, 1e6)
 
     def compiled(self, job: Job) -> _core.GameSettings:
+        """These settings as the core takes them, scaled to the size of the frame."""
         growth = job.growth
         dynamics = _core.Dynamics(self.tolerance, self.max_iterations, job.seed)
         return _core.GameSettings(

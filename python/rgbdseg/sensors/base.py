@@ -37,6 +37,7 @@ class Source(Iterator[Frame]):
         """Pass over frames that were out of date by this time, if the source can do so unread."""
 
     def close(self) -> None:
+        """Release the device or the file. The iteration ends, and closing again does nothing."""
         if not self.closed:
             self.closed = True
             self._release()

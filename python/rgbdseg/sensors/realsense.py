@@ -78,7 +78,7 @@ class _Streams(Source):
         self._previous_number = number
         if self._first_seconds is None:
             self._first_seconds = seconds
-        camera = self._camera or self._align.color_lens.camera
+        camera = self._camera or self._align.camera
         seconds -= self._first_seconds
         return Frame(pixels, values, camera, depth_scale=unit, name=self._next_name(), timestamp=seconds)
 

@@ -20,10 +20,11 @@ class Alignment:
     """
 
     def __init__(self, color: Any, depth: Any, unit: float) -> None:
-        self.unit, self.color_lens = unit, _lens(color)
+        color_lens = _lens(color)
+        self.unit, self.camera = unit, color_lens.as_camera()
         pose = depth.get_extrinsics_to(color)
         rotation = np.reshape(pose.rotation, (3, 3), order="F")
-        self._register = Registration(_lens(depth), self.color_lens, rotation, pose.translation)
+        self._register = Registration(_lens(depth), color_lens, rotation, pose.translation)
 
     def __call__(self, depth: NDArray[np.uint16]) -> NDArray[np.uint16]:
         """Depth at each colour pixel, in the device's unit, with 0 for missing."""

@@ -25,7 +25,8 @@ def match(
     """The disparity of the left image: (H, W) float32 pixels, with NaN where there is no match.
 
     Args:
-        left, right: rectified images of one size, in any form that `Frame` takes as colour.
+        left: a rectified image, in any form that `Frame` takes as colour.
+        right: the other image of the pair, of the same size.
         matcher: "sgbm", or "graphcut", which is much slower and needs PyMaxflow.
         max_disparity: that of the nearest surface; by default a quarter of the width.
 
