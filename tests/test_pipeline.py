@@ -62,6 +62,10 @@ def test_masked_pixels_are_zero_and_affect_nothing(scene, method):
     assert np.array_equal(rgbdseg.segment(*other, frame.camera, method=method, mask=mask).labels, labels)
 
 
+def test_a_video_goes_on_while_nothing_is_in_range(scene):
+    assert not rgbdseg.Tracker(depth_range=(300, 1500)).update(scene.frame).labels.any()
+
+
 def test_depth_range_masks_known_depths_only(scene):
     far = float(np.nanmedian(scene.frame.depth))
     labels = rgbdseg.segment(scene.frame, depth_range=(0, far)).labels
@@ -75,6 +79,7 @@ def test_depth_range_masks_known_depths_only(scene):
         ({"method": rgbdseg.Potts}, "settings object"),
         ({"mask": np.ones((2, 2))}, "shape"),
         ({"depth_range": (2, 1)}, "near < far"),
+        ({"depth_range": (300, 1500)}, "leaves out all the depth"),
         ({"depth_range": 2}, "near, far"),
         ({"threads": 0}, "threads"),
         ({"seed": -1}, "seed"),

@@ -20,6 +20,10 @@ from rgbdseg.methods.base import Job, Judgement, Method
 from rgbdseg.results.segmentation import Segmentation
 
 
+class NothingInRange(ValueError):
+    """A `depth_range` leaves out every pixel that has depth."""
+
+
 def segment(
     color: Frame | ArrayLike | None,
     depth: ArrayLike | None = None,
@@ -38,7 +42,7 @@ def segment(
         color: a `Frame`; or an (H, W, 3) RGB image, with `depth`, `camera` and `depth_scale` as for `Frame`.
         method: a method's name, or its settings, such as `Potts(features="stacked")`.
         mask: (H, W), non-zero where to segment. Other pixels get label 0 and affect nothing.
-        depth_range: (near, far) in metres. Pixels with a depth outside it are masked out.
+        depth_range: (near, far) in metres. Pixels with a depth outside it are masked out. It must leave some.
         seed: for methods that draw random numbers. Labels never depend on `threads`.
         threads: by default the available cores, up to 8.
 
@@ -101,7 +105,7 @@ def prepare(
     color, depth = frame.color, frame.depth_or_missing()
     inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
     if depth_range is not None:
-        inside &= ~_outside_range(depth, depth_range)
+        inside = _within_range(inside, depth, depth_range)
     if mask is not None or depth_range is not None:
         color, depth = color * inside[..., None], np.where(inside, depth, np.float32(np.nan))
     return Job(color, depth, frame.camera_or_typical().intrinsics, inside, seed, threads)
@@ -116,11 +120,18 @@ def _checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
     return np.ascontiguousarray(values != 0)
 
 
-def _outside_range(depth: Floats, depth_range: tuple[float, float]) -> Mask:
+def _within_range(inside: Mask, depth: Floats, depth_range: tuple[float, float]) -> Mask:
     try:
         near, far = map(float, depth_range)
     except (TypeError, ValueError):
         raise TypeError(f"depth_range must be (near, far) in metres, not {depth_range!r}") from None
     if not 0 <= near < far:
         raise ValueError(f"depth_range must be (near, far) in metres with 0 <= near < far, not {depth_range}")
-    return (depth < as_floats(near)) | (depth > as_floats(far))
+    left_out = inside & ((depth < as_floats(near)) | (depth > as_floats(far)))
+    kept = inside & ~left_out
+    if left_out.any() and not (kept & (depth > 0)).any():  # only the holes in the depth would be left
+        raise NothingInRange(
+            f"depth_range ({near:g}, {far:g}) leaves out all the depth, which runs from "
+            f"{depth[left_out].min():.3g} to {depth[left_out].max():.3g} m: give the range in metres"
+        )
+    return kept

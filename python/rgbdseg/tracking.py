@@ -13,7 +13,7 @@ from rgbdseg._base.checks import check_integer
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
-from rgbdseg.pipeline import segment
+from rgbdseg.pipeline import NothingInRange, segment
 from rgbdseg.results.segmentation import Segmentation
 
 _SAMPLES = 80 * 60
@@ -79,7 +79,13 @@ class Tracker:
             raise TypeError(
                 f"update takes a Frame, not {type(frame).__name__}: use Frame(color, depth, camera)"
             )
-        return self.follow(segment(frame, method=self._method, **self._options))
+        try:
+            result = segment(frame, method=self._method, **self._options)
+        except NothingInRange:  # in a video, something may yet come into range
+            result = segment(
+                frame, method=self._method, **{**self._options, "mask": np.zeros(frame.shape, bool)}
+            )
+        return self.follow(result)
 
     def follow(self, result: Segmentation) -> Segmentation:
         """As `update`, for a frame that is already segmented."""

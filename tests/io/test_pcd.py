@@ -47,8 +47,7 @@ def test_a_cloud_gives_colour_depth_and_camera(tmp_path, encoding, packed):
 
 def test_a_cloud_without_colour_serves_as_depth(tmp_path):
     cloud = write(tmp_path, field="intensity")
-    with pytest.raises(ValueError, match="no rgb"):
-        read_frame(cloud)
+    np.testing.assert_array_equal(read_frame(cloud).depth, DEPTH)
     cv2.imwrite(str(tmp_path / "c.png"), np.zeros((24, 32, 3), np.uint8))
     assert read_frame(tmp_path / "c.png", cloud).camera.intrinsics == pytest.approx((40, 42, 15, 11.5))
     with pytest.raises(ValueError, match="swapped"):

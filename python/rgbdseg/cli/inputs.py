@@ -5,12 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from rgbdseg.geometry.depth_encodings import DEPTH_FORMATS
+from rgbdseg.io.cameras import read_camera_file
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("input")
     group.add_argument(
         "--camera", type=Path, metavar="FILE", help="the colour camera's intrinsics, in place of a folder's"
+    )
+    group.add_argument(
+        "--rectified",
+        action="store_true",
+        help="the images are undistorted: use --camera's P, not its K and D",
     )
     group.add_argument(
         "--depth-scale",
@@ -29,4 +35,9 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
 
 def input_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `read_frame` and `list_frames`."""
-    return {name: vars(args)[name] for name in ("camera", "depth_scale", "depth_format", "calibration")}
+    options = {name: vars(args)[name] for name in ("camera", "depth_scale", "depth_format", "calibration")}
+    if args.rectified:
+        if args.camera is None:
+            raise ValueError("--rectified says how to read a camera file: give that file with --camera")
+        options["camera"] = read_camera_file(args.camera).view(rectified=True)
+    return options

@@ -92,7 +92,9 @@ def _with_options(pair: stereo.StereoPair, args: argparse.Namespace) -> stereo.S
         if args.camera is None or args.baseline is None:
             raise ValueError("metric depth needs both --camera and --baseline: give both, or no rig at all")
         pair = replace(
-            pair, rig=stereo.Rig(read_camera(args.camera), args.baseline, args.offset or 0), caveat=None
+            pair,
+            rig=stereo.Rig(read_camera(args.camera, rectified=True), args.baseline, args.offset or 0),
+            caveat=None,
         )
     if args.calibration:
         camera, baseline, offset, max_disparity = read_calibration(args.calibration)

@@ -12,7 +12,7 @@ _OVERSHOOT = 0.25  # of white, on either side; resampling and sharpening ring by
 
 
 def is_grey(image: NDArray[Any]) -> bool:
-    if image.ndim == 2 or image.shape[2] == 2:
+    if image.ndim == 2 or image.shape[2] < 3:
         return True
     return all(np.array_equal(image[..., 0], image[..., channel], equal_nan=True) for channel in (1, 2))
 

@@ -60,3 +60,19 @@ def refuse_encoded(values: NDArray[Any]) -> None:
 def _check_16_bits(values: NDArray[Any], name: str) -> None:
     if values.dtype != np.uint16:
         raise ValueError(f"{name} depth has 16 bits, but this is {values.dtype}: leave out depth_format")
+
+
+def unpacked_bytes(image: NDArray[Any]) -> NDArray[Any]:
+    """16-bit depth that is stored as two channels of an 8-bit picture. Any other image is left as it is."""
+    used = [image[..., channel].astype(np.int16) for channel in range(3) if image[..., channel].any()]
+    if image.dtype == np.uint8 and len(used) == 2:
+        for high, low in (used, used[::-1]):
+            # Where the high byte goes up by one the low byte wraps round, and elsewhere it seldom jumps.
+            carry, step = (
+                np.r_[np.diff(byte, axis=0).ravel(), np.diff(byte).ravel()] for byte in (high, low)
+            )
+            carried = np.abs(carry) == 1
+            wraps = np.count_nonzero(step[carried] * carry[carried] < -128)
+            if wraps > carried.sum() / 2 and np.abs(step[carry == 0]).mean() < 16:
+                return np.asarray(high.astype(np.int32) * 256 + low, np.uint16)
+    return image

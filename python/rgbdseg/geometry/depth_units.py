@@ -10,6 +10,7 @@ from rgbdseg._base.arrays import Floats
 from rgbdseg.geometry.colors import is_grey
 
 PLAUSIBLE_MEDIAN_METRES = (0.02, 100.0)  # where the unit is assumed
+FAR_MEDIAN_METRES = 20.0  # past the reach of depth cameras, so the unit is in doubt
 _POSSIBLE_MEDIAN_METRES = (0.005, 200.0)  # where it is given
 # The largest 16-bit integer, the same as millimetres turned into metres, and the largest half float.
 _MARKERS, _FLOAT_MARKERS = (65535,), (65535, 65.535, 65504)
@@ -46,10 +47,9 @@ def depth_in_metres(depth: NDArray[Any], depth_scale: float | None) -> tuple[Flo
     low, high = PLAUSIBLE_MEDIAN_METRES if depth_scale is None else _POSSIBLE_MEDIAN_METRES
     if median < low or median > high:
         unit = f"units of {scale:g} m" if depth_scale else "metres" if is_float else "millimetres"
-        inverse = f", so {1 / scale:g} for {scale:g} units a metre" if scale > 1 else ""
         raise ValueError(
             f"the median depth is {median:g} m when its {depth.dtype} values are read as {unit}: "
-            f"give depth_scale, the metres per unit (0.001 for millimetres, 1 for metres{inverse})"
+            f"give depth_scale, the metres per unit (0.001 for millimetres, 1 for metres)"
         )
     return metres, scale
 

@@ -14,10 +14,10 @@ from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.colors import as_rgb, is_grey
 from rgbdseg.geometry.depth_units import depth_in_metres
+from rgbdseg.geometry.relief import relief_picture
 
 MAX_PIXELS = 50_000_000
 LEAST_FOCAL_PER_SIDE = 1 / 6  # a view of 143 degrees across the shorter side of the image
-_GREY = 128
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -26,7 +26,7 @@ class Frame:
 
     Args:
         color: (H, W, 3) RGB. Grey, RGBA, 10 to 16 bits and floats in 0..1 are converted. For depth
-            alone give None, and the frame is plain grey.
+            alone give None, and a picture of its slopes stands in.
         depth: (H, W) distances along the optical axis. Zero, negative and non-finite values are
             missing, and so are markers such as 65535 and 1e10. A map of another size with the same view is
             resampled to the colour image.
@@ -63,11 +63,16 @@ class Frame:
         if depth_scale is not None:
             depth_scale = check_number("depth_scale", depth_scale, positive=True)
         color, depth = checked_images(color, depth)
-        rgb = as_rgb(color)
         metres = None
         if depth is not None:
             metres, depth_scale = depth_in_metres(depth, depth_scale)
-            metres = _resampled(metres, rgb)
+        if color is not None:
+            rgb = as_rgb(color)
+        elif metres is not None:
+            rgb = relief_picture(metres, (camera or Camera.typical(*metres.shape[::-1])).fx)
+        else:
+            raise TypeError("a frame needs color, depth or both, not None")
+        metres = None if metres is None else _resampled(metres, rgb)
         if camera is not None:
             _check_camera_fits(camera, rgb, metres)
         vars(self).update(
@@ -100,13 +105,11 @@ def check_size(width: int, height: int, what: str = "the image") -> None:
 
 def checked_images(
     color: ArrayLike | None, depth: ArrayLike | None
-) -> tuple[NDArray[Any], NDArray[Any] | None]:
+) -> tuple[NDArray[Any] | None, NDArray[Any] | None]:
     """The two as arrays of a usable type, shape and size, with their values as they were."""
+    color = None if color is None else _image("color", color)
     depth = None if depth is None else _image("depth", depth)
-    if color is None and depth is not None:
-        color = np.full((*depth.shape[:2], 3), _GREY, np.uint8)
-    color = _image("color", color)
-    if depth is not None and _look_swapped(color, depth):
+    if color is not None and depth is not None and _look_swapped(color, depth):
         raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
     return color, depth
 

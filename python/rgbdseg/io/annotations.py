@@ -10,7 +10,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from rgbdseg._base.arrays import Labels, Mask
 from rgbdseg._base.documents import parse_document
@@ -99,6 +98,8 @@ def _check_size(width: Any, height: Any, shape: tuple[int, int]) -> None:
 
 def _from_shapes(shapes: list[Any], shape: tuple[int, int]) -> Labels:
     """A later shape covers an earlier one. Those of one label and group are one object."""
+    from PIL import Image, ImageDraw
+
     canvas = Image.new("I", shape[::-1])
     pen = ImageDraw.Draw(canvas)
     ids: dict[object, int] = {}

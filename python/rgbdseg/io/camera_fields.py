@@ -58,6 +58,13 @@ def find_camera(keys: Keys, *, rectified: bool = False) -> Camera:
     return next(iter(chosen))
 
 
+def holds_camera(keys: Keys) -> bool:
+    """Whole or not."""
+    return any(
+        _pinhole(values) or values.keys() & {"fx", *_MATRICES[:-1]} for values in keys.by_owner.values()
+    )
+
+
 def find_unit(keys: Keys, *, is_bop: bool) -> float | None:
     """Metres per unit of depth. Tools state that, or its inverse, or millimetres per unit."""
     for owner, values in keys.by_owner.items():

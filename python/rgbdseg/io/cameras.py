@@ -36,13 +36,13 @@ class CameraFile:
     views: Mapping[int, StatedCamera]
     rectified: StatedCamera | None = field(default=None, repr=False)
 
-    def view(self, image: str | Path = "") -> StatedCamera:
-        """The view of an image, given its path or its file stem.
+    def view(self, stem: str = "", image: Path = Path(), *, rectified: bool = False) -> StatedCamera:
+        """The view of the frame with this name, whose colour file is `image`.
 
         A file or folder name such as ROS's image_rect_color says that the distortion is already removed.
         """
-        stem, folder = (image.stem, image.parent.name) if isinstance(image, Path) else (image, "")
-        if self.rectified and _RECTIFIED_WORDS.intersection(words_of(f"{folder} {stem}")):
+        named = _RECTIFIED_WORDS.intersection(words_of(f"{image.parent.name} {image.stem}"))
+        if self.rectified and (rectified or named):
             return self.rectified
         if stem.isdecimal() and int(stem) in self.views:
             return self.views[int(stem)]
@@ -61,8 +61,7 @@ def read_camera(path: PathLike, *, rectified: bool = False) -> Camera:
     With `rectified`, it is the camera of images that are already undistorted: ROS's `P` where the file has
     it, and no distortion.
     """
-    file = read_camera_file(path)
-    camera = (file.rectified if rectified and file.rectified else file.view()).camera
+    camera = read_camera_file(path).view(rectified=rectified).camera
     assert camera is not None
     return camera
 

@@ -11,9 +11,9 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.io.cameras import StatedCamera, read_camera_file
+from rgbdseg.io.cameras import read_camera_file
 from rgbdseg.io.frame_files import FrameFiles as FrameFiles
-from rgbdseg.io.frames import check_options, load_calibration
+from rgbdseg.io.frames import as_stated, check_options, load_calibration
 from rgbdseg.io.layout.assembly import Assembly
 from rgbdseg.io.layout.pairing import two_readings
 from rgbdseg.io.layout.scanning import scan
@@ -55,7 +55,7 @@ def list_frames(
         raise NotADirectoryError(f"{root} is a file, but a folder of frames is needed")
     check_options(camera, depth_scale, depth_format, calibration)
     template = FrameFiles(
-        "", root, stated=StatedCamera(camera if isinstance(camera, Camera) else None),
+        "", root, stated=as_stated(None if isinstance(camera, str | os.PathLike) else camera),
         depth_scale=depth_scale, depth_format=depth_format, calibration=load_calibration(calibration),
         metadata=(Path(calibration),) if isinstance(calibration, str | os.PathLike) else (),
         background=tuple(check_integer("a background id", one, 0, 2**31 - 1) for one in background),

@@ -6,26 +6,29 @@ import os
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from rgbdseg._base.arrays import Labels
 from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice, check_number
 from rgbdseg.geometry import depth_encodings
-from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.depth_units import depth_in_metres, one_channel
 from rgbdseg.geometry.frame import Frame, checked_images
 from rgbdseg.io.cameras import StatedCamera, read_camera_file
+from rgbdseg.io.depth_files import decoded, from_disparity, is_disparity
+from rgbdseg.io.frame_parts import read_parts
 from rgbdseg.io.frame_writing import add_frame
-from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways, read_image
-from rgbdseg.io.pcd import is_pcd, read_pcd
+from rgbdseg.io.images import encode_color, encode_depth, encode_labels, is_shown_sideways
+from rgbdseg.io.realsense_viewer import check_aligned, snapshot_camera
 from rgbdseg.registration.rig import Calibration
 
 
 def read_frame(
-    color: PathLike,
+    color: PathLike | None,
     depth: PathLike | None = None,
-    camera: Camera | StatedCamera | PathLike | None = None,
+    camera: Camera | StatedCamera | PathLike | ArrayLike | None = None,
     *,
     depth_scale: float | None = None,
     depth_format: str | None = None,
@@ -33,57 +36,59 @@ def read_frame(
     name: str | None = None,
     timestamp: float | None = None,
 ) -> Frame:
-    """Read a colour image, its depth map and their camera, or an organised PCD that holds all three.
+    """Read a colour image, its depth map and their camera, or one file that holds several of them.
 
     Args:
-        camera: a `Camera` or a camera file; for a PCD, by default the camera that fits its points.
-        depth_scale: metres per unit of depth, in place of what the camera file states.
+        color: the colour image; or alone, an organised cloud, an archive of arrays, a render or a depth map.
+        camera: a `Camera`, a 3×3 matrix or a camera file; by default, the one that the files hold, if any.
+        depth_scale: metres per unit of depth, in place of what the files state.
         depth_format: "sunrgbd" or "kinect-raw", for depth that is not plain distances.
         calibration: registers the depth to the colour camera, and takes the place of `camera`.
-        name: by default, the stem of the colour file.
+        name: by default, the stem of the first file.
         timestamp: in seconds.
     """
     check_options(camera, depth_scale, depth_format, calibration)
     files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
-    name = Path(color).stem if name is None else name
-    if isinstance(camera, str | os.PathLike):
-        camera = read_camera_file(camera).view(Path(color))
-    camera, stated_scale = camera if isinstance(camera, StatedCamera) else (camera, None)
+    first, last = Path(color or depth or ""), Path(depth or color or "")
+    name = first.stem if name is None else name
+    camera_file = Path(camera) if isinstance(camera, str | os.PathLike) else None
+    lens, stated_scale = as_stated(camera, first)
     rig = load_calibration(calibration)
-    image, values, fitted = _read_arrays(color, depth)
+    parts = read_parts(color, depth, expects_depth=bool(depth_scale or depth_format))
     try:
-        image, values = checked_images(image, values)
-        _check_color_file(color, image, values)
-        if values is not None:
-            if depth_scale is None and values.dtype.kind != "f":
-                depth_scale = stated_scale
-            values, depth_scale = _decoded(one_channel(values), depth_scale, depth_format)
-            if depth_scale is None and values.dtype == "uint8" and values.any():
-                raise ValueError(
-                    "depth has 8 bits, so it is a picture of depth and not millimetres: use the 16-bit or "
-                    "float map, or give depth_scale if its values are distances"
-                )
-            if camera is None and fitted is not None:
-                camera = fitted.resized((values.shape[1], values.shape[0]), (image.shape[1], image.shape[0]))
-            raw = depth_format == "kinect-raw"
-            if rig is not None:
-                values = values if raw else depth_in_metres(values, depth_scale)[0]
-                return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp)
-            if raw:
-                values = depth_encodings.kinect_metres(values)
-        elif rig is not None or depth_format is not None:
-            raise ValueError("calibration and depth_format apply to depth: give a depth map too")
-        return Frame(image, values, camera, depth_scale=depth_scale, name=name, timestamp=timestamp)
+        image, values = checked_images(parts.color, parts.depth)
+        if values is None:
+            if rig is not None or depth_format is not None:
+                raise ValueError("calibration and depth_format apply to depth: give a depth map too")
+            lens = lens or parts.camera or snapshot_camera(first)
+            return Frame(image, None, lens, depth_scale=depth_scale, name=name, timestamp=timestamp)
+        if image is not None:
+            _check_upright(first, image, values)
+        values = one_channel(values)
+        if is_disparity(last) and not (depth_scale or depth_format):
+            values, lens = from_disparity(values, last, camera_file)
+        values, depth_scale = decoded(values, depth_scale, depth_format, stated_scale or parts.unit)
+        raw = depth_format == "kinect-raw"
+        if rig is not None:
+            if image is None:
+                raise ValueError("a calibration registers depth to a colour image: give that image first")
+            values = values if raw else depth_in_metres(values, depth_scale)[0]
+            return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp)
+        own = _own_camera(parts.camera, first, last, values if image is None else image, values)
+        values = depth_encodings.kinect_metres(values) if raw else values
+        return Frame(image, values, lens or own, depth_scale=depth_scale, name=name, timestamp=timestamp)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{files}: {error}") from None
 
 
 def check_options(
-    camera: object, depth_scale: float | None, depth_format: str | None, calibration: object
+    camera: Any, depth_scale: float | None, depth_format: str | None, calibration: object
 ) -> None:
     """Raise if the options of `read_frame` are bad, or at odds with each other."""
-    if not isinstance(camera, Camera | StatedCamera | str | os.PathLike | None):
-        raise TypeError(f"camera must be a Camera(fx, fy, cx, cy) or a path, not {type(camera).__name__}")
+    if not isinstance(camera, Camera | StatedCamera | str | os.PathLike | None) and np.ndim(camera) != 2:
+        raise TypeError(
+            f"camera must be a Camera(fx, fy, cx, cy), a 3x3 matrix or a path, not {type(camera).__name__}"
+        )
     if (
         calibration is not None
         and (camera.camera if isinstance(camera, StatedCamera) else camera) is not None
@@ -101,47 +106,34 @@ def load_calibration(calibration: Calibration | PathLike | None) -> Calibration 
     return Calibration.load(calibration) if isinstance(calibration, str | os.PathLike) else calibration
 
 
-def _read_arrays(
-    color: PathLike, depth: PathLike | None
-) -> tuple[NDArray[Any], NDArray[Any] | None, Camera | None]:
-    """Colour, depth, and the depth's camera if it is a cloud."""
-    if is_pcd(color):
-        if depth is not None:
-            raise ValueError(
-                f"{color} is a cloud, so the files look swapped: give it alone, or after the colour image"
-            )
-        cloud = read_pcd(color)
-        if cloud.color is None:
-            raise ValueError(f"{color} has no rgb or rgba field: give a colour image first, then this cloud")
-        return cloud.color, cloud.depth, cloud.camera
-    image = read_image(color)
-    if depth is not None and is_pcd(depth):
-        cloud = read_pcd(depth)
-        return image, cloud.depth, cloud.camera
-    return image, None if depth is None else read_image(depth), None
+def as_stated(camera: Any, image: Path = Path()) -> StatedCamera:
+    """From any form of the `camera` option."""
+    if isinstance(camera, str | os.PathLike):
+        return read_camera_file(camera).view(image.stem, image)
+    return camera if isinstance(camera, StatedCamera) else StatedCamera(as_camera(camera))
 
 
-def _check_color_file(path: PathLike, image: NDArray[Any], depth: NDArray[Any] | None) -> None:
-    if Path(path).suffix.lower() == ".exr":
-        raise ValueError("EXR is read only as depth: give the colour image first, as PNG or JPEG")
-    crossed = depth is not None and (image.shape[0] > image.shape[1]) != (depth.shape[0] > depth.shape[1])
+def _own_camera(
+    held: Camera | None, color: Path, depth: Path, image: NDArray[Any], values: NDArray[Any]
+) -> Camera | None:
+    """Of the colour image, from the camera that the depth file holds or from metadata beside the files."""
+    of_color, of_depth = snapshot_camera(color), snapshot_camera(depth)
+    if of_color and of_depth:
+        check_aligned(of_color, of_depth)
+    camera = held or of_color or of_depth
+    size, depth_size = (image.shape[1], image.shape[0]), (values.shape[1], values.shape[0])
+    if camera is not None and size != depth_size and [camera.width, camera.height] == list(depth_size):
+        return camera.resized(depth_size, size)
+    return camera
+
+
+def _check_upright(path: Path, image: NDArray[Any], depth: NDArray[Any]) -> None:
+    crossed = (image.shape[0] > image.shape[1]) != (depth.shape[0] > depth.shape[1])
     if crossed and is_shown_sideways(path):
         raise ValueError(
             "the aspect ratios differ, because the colour image is stored sideways with an EXIF orientation, "
             "which is not applied: save it with its pixels turned as the depth map's are"
         )
-
-
-def _decoded(
-    values: NDArray[Any], depth_scale: float | None, depth_format: str | None
-) -> tuple[NDArray[Any], float | None]:
-    if depth_format == "sunrgbd":
-        return depth_encodings.sunrgbd_millimetres(values), 0.001
-    if depth_format == "kinect-raw":
-        return depth_encodings.kinect_disparity(values), 1.0
-    if depth_scale is None:
-        depth_encodings.refuse_encoded(values)
-    return values, depth_scale
 
 
 def write_frame(

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
 import struct
 import warnings
 from io import BytesIO
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
+_START_BYTES, _MOST_TAG_BYTES, _MOST_WEBP_BYTES = 4096, 4 * 2**20, 128 * 2**20
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_PALETTE = 3
 _NETPBM = re.compile(rb"P[1-6fF](?:\s|#[^\r\n]*[\r\n])+(\d+)(?:\s|#[^\r\n]*[\r\n])+(\d+)\s")
@@ -29,24 +31,32 @@ class Header(NamedTuple):
     orientation: int = 1
 
 
-def read_header(data: bytes) -> Header | None:
-    """None if the data is no image that we read, or is plainly cut short."""
+def read_header(file: BinaryIO) -> Header | None:
+    """None if the file is no image that we read, or is plainly cut short. Only its start is read."""
+    start, length = file.read(_START_BYTES), os.fstat(file.fileno()).st_size
     try:
-        if data.startswith(_PNG_START):
-            width, height, _, kind = struct.unpack_from(">IIBB", data, 16)
-            whole = data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
-            return Header("PNG", width, height, kind == _PNG_PALETTE) if whole else None
-        if match := _NETPBM.match(data):
+        if start.startswith(_PNG_START):
+            width, height, _, kind = struct.unpack_from(">IIBB", start, 16)
+            return Header("PNG", width, height, kind == _PNG_PALETTE)
+        if match := _NETPBM.match(start):
             return Header("NETPBM", int(match[1]), int(match[2]))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow's remarks on damaged tags
-            if data[:4] in _TIFF_STARTS:
-                return _tiff_header(data)
-            image = open_with_pillow(data)
+            if start[:4] in _TIFF_STARTS:
+                return _tiff_header(start, file, length)
+            # Pillow opens only a whole WebP.
+            image = open_with_pillow(
+                start + file.read(_MOST_WEBP_BYTES if start[:2] == b"RI" else _MOST_TAG_BYTES)
+            )
             orientation = image.getexif().get(ORIENTATION, 1)
             return Header(str(image.format), *image.size, image.mode == "P", orientation)
-    except (OSError, SyntaxError, KeyError, TypeError, ValueError, struct.error):
+    except (OSError, SyntaxError, KeyError, TypeError, ValueError, OverflowError, struct.error):
         return None
+
+
+def is_whole(data: bytes) -> bool:
+    """False for a PNG without its end, which OpenCV may decode in part."""
+    return not data.startswith(_PNG_START) or data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
 
 
 def open_with_pillow(data: bytes) -> ImageFile:
@@ -64,16 +74,15 @@ def open_with_pillow(data: bytes) -> ImageFile:
     return readers[data[:2]](BytesIO(data))
 
 
-def _tiff_header(data: bytes) -> Header | None:
+def _tiff_header(start: bytes, file: BinaryIO, length: int) -> Header | None:
     # Only the tags: Pillow cannot open a TIFF of doubles, or of three floats a pixel.
     from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-    tags = ImageFileDirectory_v2(data[: _TIFF_STARTS[data[:4]]])
-    file = BytesIO(data)
+    tags = ImageFileDirectory_v2(start[: _TIFF_STARTS[start[:4]]])
     file.seek(tags.next)
     tags.load(file)
     starts, lengths = (tags[tag] for tag in (_TILES if _TILES[0] in tags else _STRIPS))
-    if max(map(sum, zip(starts, lengths, strict=True))) > len(data):
+    if max(map(sum, zip(starts, lengths, strict=True))) > length:
         return None
     palette = tags.get(_PHOTOMETRIC) == _TIFF_PALETTE
     return Header("TIFF", int(tags[_WIDTH]), int(tags[_HEIGHT]), palette, tags.get(ORIENTATION, 1))

@@ -1,7 +1,6 @@
 """Image files to arrays and back."""
 
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import cv2
@@ -11,26 +10,32 @@ from numpy.typing import NDArray
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.geometry.frame import check_size
+from rgbdseg.io.array_files import is_image_shape, read_grid, read_npy
+from rgbdseg.io.bundles import read_bundle
 from rgbdseg.io.exr import read_exr
-from rgbdseg.io.headers import Header, open_with_pillow, read_header
-from rgbdseg.io.pcd import is_pcd, read_pcd
+from rgbdseg.io.headers import Header, is_whole, open_with_pillow, read_header
+from rgbdseg.io.realsense_viewer import read_raw
+from rgbdseg.io.unread_formats import why_unread
 
 MOST_PNG_IDS = 65535
+_MOST_BYTES_A_PIXEL, _MOST_OTHER_BYTES = 32, 256 * 2**20
 IMAGE_SUFFIXES = (
     ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm", ".pnm", ".pfm", ".exr", ".npy",
     ".pcd",
 )  # fmt: skip
 
 
-def read_image(path: PathLike, *, indices: bool = False) -> NDArray[Any]:
+def read_image(path: PathLike, *, indices: bool = False, alpha: bool = False) -> NDArray[Any]:
     """The pixels as stored, whatever an orientation tag says, with colour channels in RGB order.
 
-    With `indices`, a palette image gives those and not its colours.
+    With `indices`, a palette image gives those and not its colours. With `alpha`, transparency is kept.
     """
     if reader := _ARRAY_READERS.get(Path(path).suffix.lower()):
         return reader(path)
+    header = _checked_header(path)
     data = Path(path).read_bytes()
-    header = _checked_header(data, path)
+    if not is_whole(data):
+        raise _unreadable(path)
     try:
         if indices and header.palette:
             image = np.array(open_with_pillow(data))
@@ -42,6 +47,8 @@ def read_image(path: PathLike, *, indices: bool = False) -> NDArray[Any]:
             if decoded is None:
                 raise _unreadable(path)
             image = _rgb_order(decoded) if decoded.ndim == 3 and decoded.shape[2] > 2 else decoded
+            if alpha and decoded.shape[2:] == (4,):
+                image = np.dstack([image, decoded[..., 3]])
     except (OSError, SyntaxError, cv2.error):
         raise _unreadable(path) from None
     return _turned_back(image, header.orientation) if header.format == "TIFF" else image
@@ -49,17 +56,27 @@ def read_image(path: PathLike, *, indices: bool = False) -> NDArray[Any]:
 
 def image_shape(path: PathLike) -> tuple[int, int]:
     """(height, width); a picture is not decoded for it."""
-    if is_pcd(path) or Path(path).suffix.lower() in _ARRAY_READERS:
-        height, width = (read_pcd(path).depth if is_pcd(path) else read_image(path)).shape[:2]
+    parts = read_bundle(path)
+    if parts is not None or Path(path).suffix.lower() in _ARRAY_READERS:
+        image = read_image(path) if parts is None else parts.depth if parts.color is None else parts.color
+        height, width = np.asarray(image).shape[:2]
         return height, width
-    header = _checked_header(Path(path).read_bytes(), path)
+    header = _checked_header(path)
     return header.height, header.width
 
 
 def is_shown_sideways(path: PathLike) -> bool:
     """Whether viewers give the image a quarter turn."""
-    header = read_header(Path(path).read_bytes())
+    with Path(path).open("rb") as file:
+        header = read_header(file)
     return header is not None and header.orientation in (5, 6, 7, 8)
+
+
+def pfm_factor(path: PathLike) -> float:
+    """OpenCV divides a PFM's values by a number in its header, but disparity is stored as it is."""
+    with Path(path).open("rb") as file:
+        words = file.read(128).split()
+    return abs(float(words[3])) if words[0] in (b"Pf", b"PF") else 1.0
 
 
 def _rgb_order(bgr: NDArray[Any]) -> NDArray[Any]:
@@ -67,16 +84,24 @@ def _rgb_order(bgr: NDArray[Any]) -> NDArray[Any]:
     return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB) if bgr.dtype == np.uint8 else bgr[..., 2::-1]
 
 
-def _checked_header(data: bytes, path: PathLike) -> Header:
-    header = read_header(data)
+def _checked_header(path: PathLike) -> Header:
+    with Path(path).open("rb") as file:
+        header = read_header(file)
     if header is None:
         raise _unreadable(path)
     check_size(header.width, header.height, str(path))
+    length = Path(path).stat().st_size
+    if length > header.width * header.height * _MOST_BYTES_A_PIXEL + _MOST_OTHER_BYTES:
+        raise ValueError(
+            f"{path} has {length >> 20} MB, over the limit for an image of {header.width}x{header.height}: "
+            "save one image in each file"
+        )
     return header
 
 
 def _unreadable(path: PathLike) -> ValueError:
-    return ValueError(f"{path} is not an image, or is truncated: copy it again, or export it as PNG")
+    with Path(path).open("rb") as file:
+        return ValueError(f"{path} {why_unread(file.read(64))}")
 
 
 def _turned_back(image: NDArray[Any], orientation: int) -> NDArray[Any]:
@@ -86,24 +111,28 @@ def _turned_back(image: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 
 def _read_npy(path: PathLike) -> NDArray[Any]:
-    try:
-        array = np.lib.format.open_memmap(path, "r")  # reads only the header, and never unpickles
-    except (ValueError, SyntaxError, TokenError):
-        raise ValueError(
-            f"{path} is not an array of numbers, or is truncated: write it with np.save"
-        ) from None
-    if array.ndim not in (2, 3) or array.size == 0 or (array.ndim == 3 and array.shape[2] > 4):
+    array = read_npy(path)
+    if not is_image_shape(array.shape):
         raise ValueError(f"{path} has the shape {array.shape}: save one image, as (H, W) or (H, W, 3)")
-    check_size(array.shape[1], array.shape[0], str(path))
-    return np.array(array, array.dtype.newbyteorder("="))
+    return array
 
 
-_ARRAY_READERS = {".exr": read_exr, ".npy": _read_npy}
+_ARRAY_READERS = {
+    ".exr": read_exr, ".npy": _read_npy, ".raw": read_raw,
+    ".csv": read_grid, ".tsv": read_grid, ".txt": read_grid,
+}  # fmt: skip
 
 
 def read_mask(path: PathLike) -> Mask:
-    """True where the image is not black."""
-    return np.asarray(np.atleast_3d(read_image(path)).any(axis=2))
+    """True where the image is not black. What is transparent is left out."""
+    image = np.atleast_3d(read_image(path, alpha=True))
+    has_alpha = image.shape[2] in (2, 4)
+    mask = (image[..., :-1] if has_alpha else image).any(axis=2)
+    if has_alpha and not (opaque := image[..., -1] > image[..., -1].max() / 2).all():
+        mask = opaque & mask if (opaque & mask).any() else opaque  # the paint may be black
+    if not mask.any():
+        raise ValueError(f"{path} is all black or transparent, so as a mask it leaves out every pixel")
+    return np.asarray(mask)
 
 
 def encode_depth(depth: Floats, *, exact: bool = False) -> tuple[str, bytes]:

@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 import struct
-import warnings
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.arrays import Bytes, Doubles
 from rgbdseg._base.atomic import PathLike
-from rgbdseg.geometry.camera import Camera
-from rgbdseg.geometry.frame import check_size
+from rgbdseg.io import point_lists
+from rgbdseg.io.clouds import Parts, from_points
 
 _MOST_LZF_RATIO = 88  # three bytes stand for at most 264
-_MOST_FIT_ERROR = 0.02  # of the image's side: room for lens distortion, but not for a moved cloud
-
-
-class Cloud(NamedTuple):
-    """`color` is None if the points have none, and `camera` if too few of them are valid."""
-
-    color: Bytes | None
-    depth: Floats
-    camera: Camera | None
+_AT_ORIGIN = [0, 0, 0, 1, 0, 0, 0]
 
 
 class _Header(NamedTuple):
@@ -33,32 +25,26 @@ class _Header(NamedTuple):
     fields: list[str]
     record: np.dtype[np.void]
     encoding: str
+    viewpoint: Doubles | None
 
 
-def is_pcd(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".pcd"
-
-
-def read_pcd(path: PathLike) -> Cloud:
+def read_pcd(path: PathLike) -> Parts:
     with Path(path).open("rb") as file:
         header = _read_header(file, path)
         try:
-            columns = dict(zip(header.fields, _DECODERS[header.encoding](file, header), strict=True))
+            values = _DECODERS[header.encoding](file, header.record, header.width * header.height)
         except (ValueError, struct.error):
-            raise ValueError(
-                f"{path} is truncated, or its points do not match its header: save it again"
-            ) from None
-    shape = header.height, header.width
-    x, y, z = (columns[axis][:, 0].reshape(shape).astype(np.float32) for axis in "xyz")
+            raise point_lists.mismatch(path) from None
+    columns, shape = dict(zip(header.fields, values, strict=True)), (header.height, header.width, 3)
+    points = np.stack([columns[axis][:, 0] for axis in "xyz"], axis=-1).astype(np.float32).reshape(shape)
     packed = columns.get("rgb", columns.get("rgba"))
-    color = None if packed is None else _unpacked(packed[:, 0]).reshape(*shape, 3)
-    return Cloud(color, z, _fitted_camera(x, y, z, path))
+    color = None if packed is None else _unpacked(packed[:, 0]).reshape(shape)
+    return from_points(points, path, header.viewpoint)._replace(color=color)
 
 
 def _read_header(file: BinaryIO, path: PathLike) -> _Header:
     lines: dict[str, list[str]] = {}
-    for line in file:
-        key, *words = line.decode("utf-8-sig", "replace").split() or [""]
+    for key, *words in point_lists.header_lines(file):
         lines[key.upper()] = words
         if "DATA" in lines:
             break
@@ -70,57 +56,46 @@ def _read_header(file: BinaryIO, path: PathLike) -> _Header:
         )
         # Unnamed, because every padding field is called "_".
         record = np.dtype([("", f"<{kind.lower()}{size}", (int(count),)) for _, kind, size, count in layout])
+        viewpoint = _pose([float(word) for word in lines.get("VIEWPOINT", ())])
     except (KeyError, TypeError, ValueError):
         raise ValueError(f"{path} is not a PCD file, or its header is truncated: save it again") from None
     if encoding not in _DECODERS:
         raise ValueError(f"{path} has DATA {encoding}: save it as one of {', '.join(_DECODERS)}")
-    if min(width, height) <= 1:
-        raise ValueError(
-            f"{path} is an unorganised cloud ({width}x{height}), not an image: "
-            "save it with one point a pixel, keeping the invalid ones"
-        )
+    point_lists.check_organised(width, height, record, path)
     if not {"x", "y", "z"} <= set(fields) or any(record[index].shape == (0,) for index in range(len(fields))):
         raise ValueError(f"{path} has the fields {' '.join(fields)}: it needs x, y and z, and none empty")
-    check_size(width, height, str(path))
-    return _Header(width, height, fields, record, encoding)
+    return _Header(width, height, fields, record, encoding, viewpoint)
 
 
-def _ascii(file: BinaryIO, header: _Header) -> list[NDArray[Any]]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # NumPy's remark on an empty table
-        table = np.loadtxt(file, ndmin=2)
-    ends = np.cumsum([header.record[index].shape[0] for index in range(len(header.fields))])
-    if table.shape != (header.width * header.height, ends[-1]):
-        raise ValueError
-    return np.split(table, ends[:-1], axis=1)
+def _pose(viewpoint: list[float]) -> Doubles | None:
+    """From a translation and a quaternion w, x, y, z. None for a sensor at the origin."""
+    if viewpoint in ([], _AT_ORIGIN) or not np.isfinite(viewpoint).all():
+        return None
+    x, y, z, w, *axis = viewpoint
+    sine = np.linalg.norm(np.reshape(axis, 3))
+    turn = np.multiply(axis, 2 * np.arctan2(sine, w) / (sine or 1))
+    return np.column_stack([cv2.Rodrigues(turn)[0], (x, y, z)])
 
 
-def _binary(file: BinaryIO, header: _Header) -> list[NDArray[Any]]:
-    points = np.frombuffer(file.read(), header.record, header.width * header.height)
-    return [points[name] for name in header.record.names or ()]
-
-
-def _compressed(file: BinaryIO, header: _Header) -> list[NDArray[Any]]:
+def _compressed(file: BinaryIO, record: np.dtype[np.void], count: int) -> list[NDArray[Any]]:
     import lzf
 
-    count = header.width * header.height
     packed_size, size = struct.unpack("<II", file.read(8))
-    packed = file.read()[:packed_size]
-    if (
-        len(packed) != packed_size
-        or size != count * header.record.itemsize
-        or size > _MOST_LZF_RATIO * packed_size
-    ):
+    packed = point_lists.read_up_to(file, min(packed_size, 2 * count * record.itemsize))
+    if len(packed) != packed_size or size != count * record.itemsize or size > _MOST_LZF_RATIO * packed_size:
         raise ValueError
     data = lzf.decompress(packed, size) or b""
     # Stored field by field, not point by point.
     return [
-        np.frombuffer(data, kind, count, start * count)
-        for kind, start, *_ in (header.record.fields or {}).values()
+        np.frombuffer(data, kind, count, start * count) for kind, start, *_ in (record.fields or {}).values()
     ]
 
 
-_DECODERS = {"ascii": _ascii, "binary": _binary, "binary_compressed": _compressed}
+_DECODERS = {
+    "ascii": point_lists.read_text_points,
+    "binary": point_lists.read_binary_points,
+    "binary_compressed": _compressed,
+}
 
 
 def _unpacked(packed: NDArray[Any]) -> Bytes:
@@ -130,25 +105,3 @@ def _unpacked(packed: NDArray[Any]) -> Bytes:
         packed = packed.astype(np.int64) if whole else packed.astype(np.float32)
     bits = packed.view(np.uint32) if packed.dtype == np.float32 else packed.astype(np.uint32)
     return np.stack([bits >> 16, bits >> 8, bits], axis=-1).astype(np.uint8)
-
-
-def _fitted_camera(x: Floats, y: Floats, z: Floats, path: PathLike) -> Camera | None:
-    """Least squares on column = fx x/z + cx and row = fy y/z + cy."""
-    rows, columns = np.nonzero(np.isfinite(x) & np.isfinite(y) & np.isfinite(z) & (z != 0))
-    if not rows.size or np.ptp(rows) == 0 or np.ptp(columns) == 0:
-        return None
-    height, width = z.shape
-    depth = z[rows, columns].astype(np.float64)
-    fits = []
-    for across, pixels, side in ((x, columns, width), (y, rows, height)):
-        terms = np.column_stack([across[rows, columns] / depth, np.ones_like(depth)])
-        focal, centre = np.linalg.lstsq(terms, pixels, rcond=None)[0]
-        error = np.sqrt(np.mean((terms @ (focal, centre) - pixels) ** 2))
-        if focal <= 0 or error > _MOST_FIT_ERROR * side or np.median(depth) < 0:
-            raise ValueError(
-                f"the points of {path} fit no pinhole camera: save the cloud as it was captured, in the "
-                "camera's axes (x right, y down, z forward)"
-            )
-        fits.append((float(focal), float(centre)))
-    (fx, cx), (fy, cy) = fits
-    return Camera(fx, fy, cx, cy, width, height)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.io.cameras import read_camera
-from rgbdseg.io.frames import check_options, load_calibration
+from rgbdseg.io.frames import as_stated, check_options, load_calibration
 from rgbdseg.registration.rig import Calibration
 from rgbdseg.sensors.base import Source
 from rgbdseg.sensors.folder import Folder
@@ -49,8 +48,7 @@ def open_source(
             raise ValueError(f"{name} {problem}: give {SOURCE_NAMES}")
     if depth_scale is not None or depth_format is not None:
         raise ValueError(f"{name} states its own depth unit: leave out the depth scale and format")
-    if camera is not None and not isinstance(camera, Camera):
-        camera = read_camera(camera)
+    camera = as_stated(camera).camera
     if kind == "kinect":
         if colon and not which.isdecimal():
             raise ValueError(f"{name} names no Kinect: give its number, as in kinect:0")

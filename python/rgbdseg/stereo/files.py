@@ -11,7 +11,7 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frame_writing import add_frame, check_frame_place
-from rgbdseg.io.images import encode_color, read_image
+from rgbdseg.io.images import encode_color, pfm_factor, read_image
 
 
 def read_disparity(path: PathLike, scale: float | None = None) -> Floats:
@@ -28,16 +28,9 @@ def read_disparity(path: PathLike, scale: float | None = None) -> Floats:
     if scale is None and values.dtype.itemsize == 2:
         raise ValueError(f"{path} has 16 bits, so give its disparity scale: 256 for KITTI, 16 for OpenCV")
     scale = 1.0 if scale is None else check_number("the disparity scale", scale, positive=True)
-    disparity = values.astype(np.float32) * np.float32(_pfm_factor(path) / scale)
+    disparity = values.astype(np.float32) * np.float32(pfm_factor(path) / scale)
     disparity[(values == 0) | ~np.isfinite(values)] = np.nan
     return disparity
-
-
-def _pfm_factor(path: PathLike) -> float:
-    """OpenCV divides a PFM's values by a number in its header, but disparity is stored as it is."""
-    with Path(path).open("rb") as file:
-        words = file.read(128).split()
-    return abs(float(words[3])) if words[0] in (b"Pf", b"PF") else 1.0
 
 
 def frame_paths(folder: Path, name: str) -> tuple[Path, Path]:

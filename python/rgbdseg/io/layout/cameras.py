@@ -37,7 +37,7 @@ NONE_FOUND = FoundCamera(NO_CAMERA)
 
 def view_in(file: CameraFile, shot: Shot) -> FoundCamera:
     try:
-        return FoundCamera(file.view(shot.name), file.path)
+        return FoundCamera(file.view(shot.name, shot.first.path), file.path)
     except ValueError as error:
         return FoundCamera(NO_CAMERA, file.path, str(error))
 
