@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from rgbdseg import Camera, Frame, Segmentation, read_frame, segment
+from rgbdseg.geometry.undistortion import pinhole_view
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import write_frame
 from rgbdseg.registration import Lens
@@ -55,6 +56,21 @@ def test_a_box_has_its_true_size_and_its_own_pixels(camera):
     sizes = [record[key] for key in ("length_m", "width_m", "height_m", "centroid_x_m", "centroid_y_m")]
     assert sizes == pytest.approx([0.12, 0.08, 0.05, 0.24, 0.16], abs=0.004)
     assert np.ptp(result.points(record["id"])[:, 0]) == pytest.approx(0.12, abs=0.005)
+
+
+@every_lens
+def test_the_view_shows_what_a_pinhole_would(camera):
+    def painted(camera):
+        rays = camera.unproject(np.arange(camera.width), np.arange(camera.height)[:, None], 1)
+        return np.uint8(128 + 100 * np.sin(rays * 9)), 1 / (rays @ np.float32([0.2, 0.3, 1]))
+
+    frame = Frame(*painted(camera), camera)
+    view = pinhole_view(frame)
+    color, depth = painted(view.camera)
+    inner = cv2.erode(np.uint8(np.isfinite(view.depth(frame.depth))), np.ones((5, 5)), borderValue=0) > 0
+    assert inner.mean() > 0.5
+    np.testing.assert_allclose(view.color(frame.color)[inner], np.float32(color[inner]), atol=2)
+    np.testing.assert_allclose(view.depth(frame.depth)[inner], depth[inner], rtol=2e-4)
 
 
 @every_lens

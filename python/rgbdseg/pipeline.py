@@ -88,7 +88,7 @@ def _run_undistorted(settings: Method, job: Job, view: PinholeView) -> tuple[Lab
     judgement = replace(
         judgement, objectness=judgement.objectness[kept], confidence=judgement.confidence[kept]
     )
-    return (np.cumsum(kept, dtype=np.int32) - 1).take(labels), judgement
+    return labels if kept.all() else (np.cumsum(kept, dtype=np.int32) - 1).take(labels), judgement
 
 
 def prepare(

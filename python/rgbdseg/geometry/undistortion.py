@@ -30,13 +30,15 @@ class PinholeView:
         columns, rows = self.camera.width or 0, self.camera.height or 0
 
         seen = camera.project(self.camera.unproject(np.arange(columns), np.arange(rows)[:, None], 1))
-        self._map = seen.clip(-2, _LONGEST_SIDE + 2)
-        x, y = np.moveaxis(np.rint(self._map).astype(np.intp), -1, 0)
+        self._maps = np.ascontiguousarray(np.moveaxis(seen, -1, 0)).clip(-2, _LONGEST_SIDE + 2)
+        x, y = np.rint(self._maps).astype(np.intp)
         self._covered = (x >= 0) & (x < width) & (y >= 0) & (y < height)
         self._source = y.clip(0, height - 1) * width + x.clip(0, width - 1)
 
         x, y = np.moveaxis(self.camera.project(rays).clip(0, (columns - 1, rows - 1)), -1, 0)
         self._target = (np.rint(y) * columns + np.rint(x)).astype(np.intp)
+        self._whole = self._covered.copy()
+        self._whole.ravel()[self._target] = True
         # Where the lens magnifies, two pixels share a place in the view, which shows only one of them.
         self._unshown = np.flatnonzero(self._source.take(self._target).ravel() != np.arange(x.size))
         x, y = x.take(self._unshown), y.take(self._unshown)
@@ -60,6 +62,8 @@ class PinholeView:
 
     def mask(self, mask: Mask) -> Mask:
         """Holds every place that `back` reads for a pixel of the mask."""
+        if mask.all():
+            return self._whole
         moved: Mask = mask.take(self._source) & self._covered
         moved.ravel()[self._target[mask]] = True
         return moved
@@ -86,7 +90,7 @@ class PinholeView:
 
     def _blended(self, image: NDArray[Any]) -> NDArray[Any]:
         return cv2.remap(
-            image, self._map, np.empty(0, np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            image, self._maps[0], self._maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
 
 
