@@ -19,7 +19,16 @@ def frame_digest(files: FrameFiles) -> str:
     """All about a frame but its images."""
     # What the metadata says of this frame is in the other fields; its lines on other frames do not matter.
     return digest(
-        replace(files, color=Path(), depth=None, labels=None, masks=(), labels_fault=None, metadata=()),
+        replace(
+            files,
+            color=Path(),
+            depth=None,
+            labels=None,
+            masks=(),
+            labels_fault=None,
+            metadata=(),
+            camera_file=None,
+        ),
         files.color.parent.name,
         files.color.name,
     )

@@ -15,6 +15,7 @@ from rgbdseg._base.versions import __version__
 
 COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
+    "inspect": "say how a folder or a frame is read, and what looks wrong with it",
     "segment": "segment a colour image with its depth map, or a folder of frames",
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",

@@ -1,7 +1,7 @@
 """Score a method on labelled frames: print a table, and write scores.json and worst.png.
 
-In labels, 0 is background, and 255 is unscored in 8-bit files. A bad frame is listed, the others are
-still scored, and the exit status is 1.
+In labels, 0 is background, and 255 is unscored in 8-bit files; --background names other background ids.
+A bad frame is listed, the others are still scored, and the exit status is 1.
 
 example:
   rgbdseg evaluate my_frames --method leaves -o out
@@ -14,6 +14,8 @@ from rgbdseg._base.atomic import write_files
 from rgbdseg._base.overwriting import check_outputs
 from rgbdseg._base.seals import is_sealed_image, read_unedited, seal_document, seal_image, seal_of
 from rgbdseg.cli import options, scoring
+from rgbdseg.cli.report import printable, report_failures
+from rgbdseg.cli.summary import summarise
 from rgbdseg.evaluation.scoring import evaluate, segmenter
 from rgbdseg.evaluation.sheet import draw_sheet
 from rgbdseg.io.images import encode_color
@@ -37,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     segment = segmenter(method, seed=args.seed, threads=args.threads)
     result = evaluate(frames, segment, progress=True)
     if not result.scores:
-        return scoring.report_failures(result.failures, len(frames))
+        return report_failures(result.failures, len(frames), "scored")
 
     ranked = result.worst_first(args.score)
     rows = [(name, result.scores[name]) for name in ranked]
@@ -45,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         f"method {name_of(method)}, in percent; the worst {min(len(rows), _MOST_ROWS)} of {len(rows)} frames"
     )
     print(scoring.table([*rows[:_MOST_ROWS], (f"mean of {len(rows)}", result.mean)], args.score))
+    print(summarise(frames, with_labels=True))
 
     report = {
         **describe_method(method, args.output),
@@ -58,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     entries = [
         (
             by_name[name],
-            f"{rank}.  {args.score} {scoring.percent(scores[args.score])}   {scoring.printable(name)}",
+            f"{rank}.  {args.score} {scoring.percent(scores[args.score])}   {printable(name)}",
         )
         for rank, (name, scores) in enumerate(rows, 1)
     ]
@@ -66,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     check_outputs(outputs, _is_ours, overwrite=args.overwrite)
     write_files(args.output, {_SHEET: seal_image(sheet), _REPORT: seal_document(FORMAT_VERSION, report)})
     print(f"wrote: {args.output / _REPORT} and {args.output / _SHEET}")
-    return scoring.report_failures(result.failures, len(frames))
+    return report_failures(result.failures, len(frames), "scored")
 
 
 def _is_ours(path: Path) -> bool:

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import argparse
 import math
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rgbdseg._base.atomic import check_writable
-from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import IsOurs, check_outputs
 from rgbdseg.cli import options
+from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
-from rgbdseg.io.folders import FrameFiles, labelled_frames
+from rgbdseg.cli.report import printable
+from rgbdseg.io.folders import FrameFiles, Listing, labelled_frames
 from rgbdseg.methods.base import Method
 from rgbdseg.metrics.summary import DEFAULT_SCORE, SCORES
 
@@ -29,8 +29,9 @@ _HEADINGS = {
 
 
 def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
-    parser.add_argument("folder", type=Path, metavar="SET", help="a folder of color/, depth/ and labels/")
+    parser.add_argument("folder", type=Path, metavar="SET", help="a folder of labelled frames")
     add_input_options(parser)
+    add_folder_options(parser, labelled=True)
     parser.add_argument(
         "--score",
         choices=SCORES,
@@ -40,11 +41,9 @@ def add_set(parser: argparse.ArgumentParser, use_of_score: str) -> None:
     )
 
 
-def open_set(
-    args: argparse.Namespace, method: Method, outputs: Sequence[Path], is_ours: IsOurs
-) -> list[FrameFiles]:
+def open_set(args: argparse.Namespace, method: Method, outputs: Sequence[Path], is_ours: IsOurs) -> Listing:
     """The set's frames, once it is clear that `outputs` can be written and would lose nothing."""
-    frames = labelled_frames(args.folder, **input_options(args))
+    frames = labelled_frames(args.folder, **input_options(args), **folder_options(args))
     check_beside_frames(args, frames, outputs, is_ours, options.method_files(args, method))
     return frames
 
@@ -82,18 +81,3 @@ def table(rows: Sequence[tuple[str, Mapping[str, float]]], score: str) -> str:
 
 def percent(value: float) -> str:
     return "-" if math.isnan(value) else f"{100 * value:.1f}"
-
-
-def printable(text: str) -> str:
-    """A file's name may hold line breaks, terminal codes or bytes that cannot be printed."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
-def report_failures(failures: Mapping[str, str], total: int) -> int:
-    """List the bad frames, and return the exit status."""
-    sys.stdout.flush()
-    for name, cause in failures.items():
-        print(printable(f"failed: {name}: {one_line(ValueError(cause))}"), file=sys.stderr)
-    if failures:
-        print(f"rgbdseg: error: {len(failures)} of {total} frames could not be scored", file=sys.stderr)
-    return int(bool(failures))

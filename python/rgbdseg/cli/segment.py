@@ -19,8 +19,11 @@ from pathlib import Path
 
 from rgbdseg._base.atomic import check_writable
 from rgbdseg.cli import options
+from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
+from rgbdseg.cli.summary import summarise
+from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods.base import Method
@@ -38,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "depth", type=Path, metavar="DEPTH", nargs="?", help="the depth map, registered to it"
     )
     add_input_options(parser)
+    add_folder_options(parser)
     parser.add_argument(
         "--depth-range", type=float, nargs=2, metavar=("NEAR", "FAR"), help="leave out other depths (metres)"
     )
@@ -89,11 +93,13 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
 
     if args.depth:
         raise ValueError(f"{args.color} is a folder: give either one folder of frames, or two images")
+    reading = input_options(args) | folder_options(args)
+    print(summarise(list_frames(args.color, **reading)), flush=True)
     try:
         report = segment_folder(
             args.color, args.output, method=method, mask=args.mask, depth_range=args.depth_range,
             seed=args.seed, track=args.track, keep_frames=args.keep_frames, export=args.export,
-            workers=args.threads, scheduler=args.scheduler, overwrite=args.overwrite, **input_options(args),
+            workers=args.threads, scheduler=args.scheduler, overwrite=args.overwrite, **reading,
         )  # fmt: skip
     except KeyboardInterrupt:
         if pools.threads_at_work():  # Python would wait for them, though they can write nothing more

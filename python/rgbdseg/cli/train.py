@@ -11,7 +11,9 @@ import argparse
 from pathlib import Path
 
 from rgbdseg.cli import options, scoring
+from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
+from rgbdseg.cli.summary import summarise
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.learning import training
 from rgbdseg.methods.merge.model import is_model
@@ -37,12 +39,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the share of them drawn from the sets, up to 0.9 (default: %(default)s)",
     )
     add_input_options(parser)
+    add_folder_options(parser, labelled=True)
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
 
 
 def run(args: argparse.Namespace) -> None:
-    frames = [files for folder in args.sets for files in labelled_frames(folder, **input_options(args))]
+    sets = [labelled_frames(folder, **input_options(args), **folder_options(args)) for folder in args.sets]
+    frames = [files for listing in sets for files in listing]
     scoring.check_beside_frames(args, frames, [args.output], is_model)
+    for listing in sets:
+        print(summarise(listing, with_labels=True), flush=True)
     model = training.train(
         frames,
         method=args.method,

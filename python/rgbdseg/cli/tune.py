@@ -12,6 +12,8 @@ from pathlib import Path
 
 from rgbdseg._base.seals import read_unedited
 from rgbdseg.cli import options, scoring
+from rgbdseg.cli.report import report_failures
+from rgbdseg.cli.summary import summarise
 from rgbdseg.evaluation import tuning
 from rgbdseg.methods.settings_files import is_our_settings
 
@@ -39,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
     output = args.output or _DEFAULT_OUTPUT
     frames = scoring.open_set(args, method, [output], is_our_settings if args.output else _is_from_tuning)
+    print(summarise(frames, with_labels=True), flush=True)
     result = tuning.tune(
         frames, method, fixed=options.given_settings(args), score=args.score, trials=args.trials,
         hold_out=args.hold_out, seed=args.seed, threads=args.threads, progress=True,
@@ -62,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     elif result.held_out is None:
         print("No frames were left out, so the gain may not hold on others.")
     print(f"wrote: {output}; use it with --settings")
-    return scoring.report_failures(result.failures, len(frames))
+    return report_failures(result.failures, len(frames), "scored")
 
 
 def _is_from_tuning(path: Path) -> bool:

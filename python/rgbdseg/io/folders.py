@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.io.cameras import read_camera_file
+from rgbdseg.io.cameras import CameraFile, StatedCamera, read_camera_file
 from rgbdseg.io.frame_files import FrameFiles as FrameFiles
 from rgbdseg.io.frames import as_stated, check_options, load_calibration
 from rgbdseg.io.layout.assembly import Assembly
@@ -53,21 +54,15 @@ def list_frames(
         raise FileNotFoundError(f"{root} does not exist")
     if not root.is_dir():
         raise NotADirectoryError(f"{root} is a file, but a folder of frames is needed")
-    check_options(camera, depth_scale, depth_format, calibration)
-    template = FrameFiles(
-        "", root, stated=as_stated(None if isinstance(camera, str | os.PathLike) else camera),
-        depth_scale=depth_scale, depth_format=depth_format, calibration=load_calibration(calibration),
-        metadata=(Path(calibration),) if isinstance(calibration, str | os.PathLike) else (),
-        background=tuple(check_integer("a background id", one, 0, 2**31 - 1) for one in background),
-    )  # fmt: skip
-    given = read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
+    template, given = _from_options(root, camera, depth_scale, depth_format, calibration)
+    ids = tuple(check_integer("a background id", one, 0, 2**31 - 1) for one in background)
 
     notes = Notes()
     scenes = scan(root, [ignore] if isinstance(ignore, str) else list(ignore))
     chosen = list(choose_scenes(scenes, notes))
     if not chosen:
         raise ValueError(f"{root} has no frames: put the colour images in {root / 'color'}")
-    assembly = Assembly(root, scenes, template, given, notes)
+    assembly = Assembly(root, scenes, replace(template, background=ids), given, notes)
     shared = shared_start(chosen)
     frames = [files for parts in chosen for files in assembly.frames(parts, parts[shared:])]
     first_of: dict[str, FrameFiles] = {}
@@ -75,6 +70,26 @@ def list_frames(
         if (first := first_of.setdefault(files.name, files)) is not files:
             raise two_readings(f"frame {files.name!r}", first.color, files.color)
     return Listing(frames, notes)
+
+
+def list_one_frame(
+    color: PathLike,
+    depth: PathLike | None = None,
+    *,
+    depth_scale: float | None = None,
+    camera: Camera | PathLike | None = None,
+    depth_format: str | None = None,
+    calibration: Calibration | PathLike | None = None,
+) -> Listing:
+    """The files that `read_frame` would be given, in the form of a folder's."""
+    for path in map(Path, filter(None, (color, depth))):
+        if not path.exists():
+            raise FileNotFoundError(f"{path} does not exist")
+    files, given = _from_options(Path(color), camera, depth_scale, depth_format, calibration)
+    files = replace(files, depth=None if depth is None else Path(depth))
+    if given is not None:
+        files = replace(files, stated=given.view(files.name), camera_file=given.path, metadata=(given.path,))
+    return Listing([files], Notes())
 
 
 def labelled_frames(folder: PathLike, **options: Any) -> Listing:
@@ -89,6 +104,23 @@ def labelled_frames(folder: PathLike, **options: Any) -> Listing:
         )
     _check_for_objects(labelled)
     return frames
+
+
+def _from_options(
+    path: Path,
+    camera: Camera | PathLike | None,
+    depth_scale: float | None,
+    depth_format: str | None,
+    calibration: Calibration | PathLike | None,
+) -> tuple[FrameFiles, CameraFile | None]:
+    check_options(camera, depth_scale, depth_format, calibration)
+    rig = Path(calibration) if isinstance(calibration, str | os.PathLike) else None
+    files = FrameFiles(
+        path.stem, path, stated=as_stated(None if isinstance(camera, str | os.PathLike) else camera),
+        depth_scale=depth_scale, depth_format=depth_format, calibration=load_calibration(calibration),
+        metadata=(rig,) if rig else (), camera_file=rig,
+    )  # fmt: skip
+    return files, read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
 
 
 def _check_for_objects(frames: list[FrameFiles]) -> None:

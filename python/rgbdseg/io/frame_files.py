@@ -27,7 +27,7 @@ class FrameFiles:
         stated: the camera and the unit of integer depth, as the folder gives them.
         depth_scale: metres per unit, in place of the stated one.
         timestamp: in seconds.
-        metadata: the files that gave the camera, which comes first, and the time.
+        metadata: the files that gave its camera and time. One of them is the `camera_file`.
         pose: (4, 4), from the camera to the world, in metres.
         scene: in a folder of several scenes, the subfolder. Poses and ids hold within one.
         masks: if each object has a mask of its own, all of them; `labels` is the first.
@@ -45,6 +45,7 @@ class FrameFiles:
     calibration: Calibration | None = None
     timestamp: float | None = None
     metadata: tuple[Path, ...] = ()
+    camera_file: Path | None = None
     pose: Doubles | None = field(default=None, compare=False)
     scene: str = ""
     masks: tuple[Path, ...] = ()

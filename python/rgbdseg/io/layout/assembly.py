@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from rgbdseg.io import tum
 from rgbdseg.io.cameras import CameraFile
@@ -47,8 +48,7 @@ class Assembly:
             shots = self._timed(shots, tables[0])
         documents = find_documents(scene, folder, [shot.first for shot in shots])
         views = self._views(parts, documents, shots)
-        if shots[0].depth is not None and (lists or tum.is_from_benchmark(shots[0].first.path)):
-            views = self._as_tum(views, shots[0])
+        views = self._as_tum(views, shots[0], listed=bool(lists))
         poses = find_poses(documents, shots, self.notes)
         above = [document for level in _levels_above(parts) for document in self._documents_at(level)]
         labels = find_labels(scene, documents + above, shots)
@@ -57,6 +57,7 @@ class Assembly:
                 self.template, name="_".join(filter(None, (*prefix, shot.name))) or shot.first.stem,
                 color=shot.first.path, depth=shot.depth, timestamp=shot.time, pose=poses.get(index),
                 scene="/".join(prefix), stated=view.stated, fault=view.fault,
+                camera_file=view.source or self.template.camera_file,
                 labels=truth.path, masks=truth.masks, labels_fault=truth.fault,
                 metadata=(*filter(None, [view.source]), *self.template.metadata, *lists, *tables),
             )  # fmt: skip
@@ -105,22 +106,31 @@ class Assembly:
             self._cameras[level] = cameras.shared_camera(self._documents_at(level), self.notes)
         return self._cameras[level]
 
-    def _as_tum(self, views: list[FoundCamera], shot: Shot) -> list[FoundCamera]:
-        """With the benchmark's unit and camera where nothing else states them."""
-        assumed: dict[str, object] = {}
-        if views[0].stated.depth_scale is None:
-            assumed["depth_scale"] = tum.DEPTH_SCALE
-            if self.template.depth_scale is None:
+    def _as_tum(self, views: list[FoundCamera], shot: Shot, *, listed: bool) -> list[FoundCamera]:
+        """With TUM's unit and camera where nothing states them, if more than the names speaks for TUM."""
+        color, stated = shot.first.path, views[0].stated
+        if shot.depth is None or not (listed or tum.is_named_alike(color)):
+            return views
+        known = listed or tum.is_from_benchmark(color)
+        assumed: dict[str, Any] = {}
+        if stated.depth_scale is None and self.template.depth_scale is None:
+            if known or tum.holds_fifths(shot.depth):
+                assumed["depth_scale"] = tum.DEPTH_SCALE
                 self.notes.warn(
                     "the files are those of a TUM sequence, so integer depth is read as 5000 units a metre: "
                     "for millimetres, give --depth-scale 0.001"
                 )
-        with suppress(ValueError, OSError):  # a bad image fails its own frame
-            sized = image_shape(shot.first.path) == (tum.CAMERA.height, tum.CAMERA.width)
-            if sized and views[0].stated.camera is None and self.template.calibration is None:
-                assumed["camera"] = tum.CAMERA
-                self.notes.warn("no camera file was found, so TUM's default camera is used")
-        return [replace(view, stated=view.stated._replace(**assumed)) for view in views]  # type: ignore[arg-type]
+            else:
+                self.notes.warn(
+                    "no file states the unit, so integer depth is read as millimetres: for TUM's unit, give "
+                    "--depth-scale 0.0002"
+                )
+        if known and stated.camera is None and self.template.calibration is None:
+            with suppress(ValueError, OSError):  # a bad image fails its own frame
+                if image_shape(color) == (tum.CAMERA.height, tum.CAMERA.width):
+                    assumed["camera"] = tum.CAMERA
+                    self.notes.warn("no camera file was found, so TUM's default camera is used")
+        return [replace(view, stated=view.stated._replace(**assumed)) for view in views]
 
 
 def _levels_above(parts: Words) -> list[Words]:

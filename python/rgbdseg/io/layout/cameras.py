@@ -70,7 +70,7 @@ def own_views(
     """By frame, from files that each hold one frame's camera."""
     for document in sorted((one for one in documents if one.by_frame), key=lambda one: -_rank(one, of_depth)):
         rank, first = _rank(document, of_depth), min(document.by_frame)
-        meant = rank > 1 and document.words & _INTRINSICS
+        meant = rank > 1 and (document.words & _INTRINSICS or "cameras" in document.words)
         if rank and (meant or not _read_view(document.path, shots[first]).fault):
             return {index: _read_view(path, shots[index]) for index, path in document.by_frame.items()}
     return {}
