@@ -26,7 +26,9 @@ def folder(tmp_path, frames, monkeypatch):
 
 def from_wider_lens(frame, zoom=0.75):
     warp = cv2.getRotationMatrix2D((79.5, 59.5), 0, zoom)
-    return Frame(frame.color, cv2.warpAffine(frame.depth, warp, (160, 120), flags=cv2.INTER_NEAREST), frame.camera)
+    return Frame(
+        frame.color, cv2.warpAffine(frame.depth, warp, (160, 120), flags=cv2.INTER_NEAREST), frame.camera
+    )
 
 
 def test_it_says_what_was_read_and_a_run_says_the_same(command, folder, frames):
@@ -71,7 +73,9 @@ def test_the_picture_replaces_only_our_own(command, folder):
 @pytest.mark.parametrize("name", ["inspect", "segment"])
 def test_unregistered_depth_is_pointed_out(command, folder, frames, name):
     write_frame("wide", "0", from_wider_lens(frames[1]))
-    assert "depth edges do not follow colour edges" in command(name, "wide/color/0.png", "wide/depth/0.png")[1]
+    assert (
+        "depth edges do not follow colour edges" in command(name, "wide/color/0.png", "wide/depth/0.png")[1]
+    )
 
 
 def test_the_misfit_is_measured(frames):

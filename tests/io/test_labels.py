@@ -65,7 +65,13 @@ def test_labelme(folder, place):
     shapes = [
         {"label": "box", "group_id": 1, "points": [[2, 3], [9, 3], [9, 6], [2, 6]]},
         {"label": "box", "group_id": 1, "shape_type": "rectangle", "points": [[30, 9], [20, 5]]},
-        {"label": "box", "group_id": None, "shape_type": "mask", "points": [[50, 60], [51, 61]], "mask": patch},
+        {
+            "label": "box",
+            "group_id": None,
+            "shape_type": "mask",
+            "points": [[50, 60], [51, 61]],
+            "mask": patch,
+        },
         {"label": "__ignore__", "shape_type": "circle", "points": [[100, 100], [110, 100]]},
         {"label": "tip", "shape_type": "point", "points": [[70, 70]]},
     ]

@@ -124,7 +124,9 @@ def test_our_output_inside_the_input_is_no_input(tmp_path, lay, command, output)
     lay("a/{0}.jpg", "a/{0}.png")
     before = list_frames(tmp_path)
     for _ in range(2):
-        assert command("segment", tmp_path, "--keep-frames", "--export", "coco", "-o", tmp_path / output)[0] == 0
+        assert (
+            command("segment", tmp_path, "--keep-frames", "--export", "coco", "-o", tmp_path / output)[0] == 0
+        )
         assert command("inspect", tmp_path, "-o", tmp_path / output)[0] == 0
     assert list_frames(tmp_path) == before
 
@@ -260,7 +262,9 @@ def test_unix_times_alone_make_no_tum_sequence(tmp_path, lay, put, check, render
 
 
 TURNS = Rotation.random(3, random_state=0)
-POSES = np.array([np.block([[turn, np.c_[[n, 2, 3]]], [np.eye(4)[3]]]) for n, turn in enumerate(TURNS.as_matrix())])
+POSES = np.array(
+    [np.block([[turn, np.c_[[n, 2, 3]]], [np.eye(4)[3]]]) for n, turn in enumerate(TURNS.as_matrix())]
+)
 INVERSES = np.linalg.inv(POSES)
 
 
@@ -271,7 +275,11 @@ INVERSES = np.linalg.inv(POSES)
         {f"frame-{n:06}.pose.txt": pose[:3] for n, pose in enumerate(POSES)},
         {"traj.txt": np.vstack([POSES.reshape(3, 16), np.eye(4).ravel()])},
         {"camera_poses.npy": POSES},
-        {"trajectory.log": "".join("0 0 1\n" + "".join(" ".join(map(str, row)) + "\n" for row in p) for p in POSES)},
+        {
+            "trajectory.log": "".join(
+                "0 0 1\n" + "".join(" ".join(map(str, row)) + "\n" for row in p) for p in POSES
+            )
+        },
         {
             "groundtruth.txt": np.c_[[5.001, 6, 7], POSES[:, :3, 3], TURNS.as_quat()][::-1],
             "timestamps.csv": "name,timestamp\n0,5\n1,6\n2,7\n",

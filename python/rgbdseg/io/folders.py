@@ -12,7 +12,7 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.io.cameras import CameraFile, StatedCamera, read_camera_file
+from rgbdseg.io.cameras import CameraFile, read_camera_file
 from rgbdseg.io.frame_files import FrameFiles as FrameFiles
 from rgbdseg.io.frames import as_stated, check_options, load_calibration
 from rgbdseg.io.layout.assembly import Assembly
@@ -88,7 +88,7 @@ def list_one_frame(
     files, given = _from_options(Path(color), camera, depth_scale, depth_format, calibration)
     files = replace(files, depth=None if depth is None else Path(depth))
     if given is not None:
-        files = replace(files, stated=given.view(files.name), camera_file=given.path, metadata=(given.path,))
+        files = replace(files, stated=given.view(files.color), camera_file=given.path, metadata=(given.path,))
     return Listing([files], Notes())
 
 

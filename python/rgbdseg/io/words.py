@@ -4,7 +4,7 @@ import re
 
 COLOR_WORDS = frozenset({"color", "colour", "colors", "rgb", "rgba", "bgr"})
 DEPTH_WORDS = frozenset({"depth", "depths"})
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+WORD = re.compile(r"[0-9]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 
 
 def words_of(name: str) -> list[str]:
@@ -12,4 +12,4 @@ def words_of(name: str) -> list[str]:
     >>> words_of("m_RGBImage-02")
     ['m', 'rgb', 'image', '02']
     """
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in WORD.findall(name)]

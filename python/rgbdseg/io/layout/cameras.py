@@ -12,7 +12,7 @@ from rgbdseg.io.cameras import CameraFile, StatedCamera, read_camera_file
 from rgbdseg.io.frame_files import NO_CAMERA
 from rgbdseg.io.images import image_shape
 from rgbdseg.io.layout.documents import METADATA_WORDS, Document
-from rgbdseg.io.layout.names import CAMERA_WORDS, POSE_WORDS
+from rgbdseg.io.layout.names import CAMERA_WORDS, POSE_WORDS, split_words
 from rgbdseg.io.layout.scanning import list_folder
 from rgbdseg.io.layout.shots import Notes, Shot
 
@@ -95,7 +95,8 @@ def camera_above(folders: Sequence[Path], shot: Shot, notes: Notes) -> CameraFil
 def _rank(document: Document, of_depth: bool) -> int:
     """3 and 2 are named as a camera, 1 may hold one, and 0 does not."""
     words = document.words
-    if words & _NO_INTRINSICS and not words & _INTRINSICS:
+    own = set(split_words(document.path.stem))  # intrinsic/extrinsic_color.txt holds none
+    if any(part & _NO_INTRINSICS and not part & _INTRINSICS for part in (words, own)):
         return 0
     if words & _OTHER_CAMERAS and not words & {"color", "colour", "rgb"}:
         return 3 if of_depth and "depth" in words and words & (CAMERA_WORDS | METADATA_WORDS) else 0

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from enum import Enum
 from typing import NamedTuple
 
+from rgbdseg.io.words import WORD, words_of
+
 Words = tuple[str, ...]
 
 
@@ -48,7 +50,6 @@ _CLAIMS = {
 ROLE_WORDS = frozenset(word for word, claim in _CLAIMS.items() if claim.role is not Role.OTHER)
 CAMERA_WORDS = vocabulary("camera cam intrinsic intr k camk calib calibration")
 POSE_WORDS = vocabulary("pose traj trajectory groundtruth odometry")
-_WORD = re.compile(r"[0-9]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 _SEPARATORS = " ._-"
 
 
@@ -58,7 +59,7 @@ def split_words(name: str) -> Words:
     >>> split_words("frame-007.alignedDepth")
     ('frame', '7', 'aligned', 'depth')
     """
-    return tuple(word.lstrip("0").casefold() or "0" for word in _WORD.findall(name))
+    return tuple(word.lstrip("0") or "0" for word in words_of(name))
 
 
 def without(words: Words, dropped: Collection[str]) -> Words:
@@ -84,7 +85,7 @@ def frame_name(stem: str, role: Role) -> str:
     >>> frame_name("frame-007.color", Role.COLOR)
     'frame-007'
     """
-    for word in reversed(list(_WORD.finditer(stem))):
+    for word in reversed(list(WORD.finditer(stem))):
         if _CLAIMS.get(word[0].casefold()) == (role, True):
             before, after = stem[: word.start()], stem[word.end() :]
             return ((before.rstrip(_SEPARATORS) if after else before) + after).strip(_SEPARATORS)
