@@ -47,13 +47,16 @@ def test_a_colour_for_each_object(folder, scene, command, behind):
     colors[0] = behind
     save(folder, colors[scene.truth])
     assert_same_objects(truth_of(folder, background=[0xFFFFFF])[0], scene.truth)
-    assert ("--background" in command("inspect", folder, "-o", folder.parent)[1]) == (behind == 255)
+    assert ("--background 0xFFFFFF" in command("inspect", folder, "-o", folder.parent)[1]) == (behind == 255)
+    save(folder, np.dstack([colors[scene.truth], (scene.truth > 0) * 255]))
+    assert_same_objects(truth_of(folder)[0], scene.truth)
 
 
 def test_a_mask_for_each_object_and_the_visible_ones_first(folder, scene):
     for index, number in enumerate(np.unique(scene.truth)[1:]):
         save(folder, (scene.truth == number) * 255, f"mask_visib/000007_{index:06}.png")
         save(folder, np.full(scene.truth.shape, 255), f"mask/000007_{index:06}.png")
+    save(folder, scene.truth * 0, "mask_visib/000007_000099.png")  # an object that is wholly hidden
     truth, void = truth_of(folder)
     assert_same_objects(truth, scene.truth)
     assert not void.any()

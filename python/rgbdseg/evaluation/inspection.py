@@ -106,18 +106,18 @@ def _label_doubts(frame: Frame, truth: Labels, void: Mask) -> Iterator[tuple[str
             "objects cost nothing: if 255 is the background, give --background 255"
         )  # fmt: skip
     elif truth.any():
-        areas = np.bincount(truth.ravel())
-        largest = int(areas[1:].argmax()) + 1
-        share = areas[largest] / truth.size
+        ids, areas = np.unique(truth[truth > 0], return_counts=True)
+        largest, share = int(ids[areas.argmax()]), areas.max() / truth.size
+        name = f"0x{largest:06X}" if largest > 0xFFFF else str(largest)
         if share > _LEAST_SUPPORT_SHARE and _is_support(frame, truth == largest, truth > 0):
             yield "support", (
-                f"label {largest} covers {share:.0%} of the image and is flat, as the support is, but counts "
-                f"as an object: if it is background, give --background {largest}"
+                f"label {name} covers {share:.0%} of the image and is flat, as the support is, but counts "
+                f"as an object: if it is background, give --background {name}"
             )  # fmt: skip
         elif share > 0.5 and not has_background:
             yield "background", (
-                f"no pixel is background (0 or black), so the {share:.0%} of the image that share one label "
-                "count as an object: name its id, or its colour as in 0xFFFFFF, with --background"
+                f"no pixel is background (0 or black), so label {name}, on {share:.0%} of the image, counts "
+                f"as an object: if it is background, give --background {name}"
             )  # fmt: skip
 
 

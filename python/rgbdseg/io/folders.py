@@ -88,7 +88,9 @@ def list_one_frame(
     files, given = _from_options(Path(color), camera, depth_scale, depth_format, calibration)
     files = replace(files, depth=None if depth is None else Path(depth))
     if given is not None:
-        files = replace(files, stated=given.view(files.color), camera_file=given.path, metadata=(given.path,))
+        files = replace(
+            files, stated=given.view(files.name, files.color), camera_file=given.path, metadata=(given.path,)
+        )
     return Listing([files], Notes())
 
 

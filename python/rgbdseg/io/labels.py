@@ -10,22 +10,28 @@ from numpy.typing import NDArray
 from rgbdseg._base.arrays import Labels, Mask
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.io.annotations import UNSCORED, read_annotations
-from rgbdseg.io.images import image_shape, read_image, read_mask
+from rgbdseg.io.images import image_shape, read_image
 
 UNSCORED_IN_8_BITS = 255
 _MOST_RARE_COLORS, _RARE_PIXELS = 16, 4
 
 
-def read_ids(path: PathLike) -> NDArray[np.integer]:
+def read_ids(path: PathLike, *, colors: bool = False) -> NDArray[np.integer]:
     """An (H, W) image of ids, in the file's own integer type.
 
-    A palette image gives its indices, and a colour image each colour as 0xRRGGBB.
+    A palette image gives its indices, and with `colors` a colour image gives each as 0xRRGGBB.
+    What is transparent in it is 0.
     """
     if Path(path).suffix.lower() in (".jpg", ".jpeg"):
         raise ValueError(f"{path} is a JPEG, whose compression changes ids: save labels as PNG")
-    ids = read_image(path, indices=True)
+    ids = read_image(path, indices=True, alpha=colors)
+    if ids.ndim == 3 and ids.shape[2] in (2, 4):
+        ids = ids[..., :-1] * (ids[..., -1:] > 0)
     if ids.ndim == 3:
-        ids = _from_colors(path, ids) if (ids != ids[..., :1]).any() else ids[..., 0]
+        grey = (ids == ids[..., :1]).all()
+        if not (grey or colors):
+            raise ValueError(f"{path} holds colours, not ids: save labels as a grey or palette PNG")
+        ids = ids[..., 0] if grey else _from_colors(path, ids)
     if ids.dtype.kind not in "ui" or ids.min() < 0 or ids.max() > np.iinfo(np.int32).max:
         raise ValueError(f"{path} must hold integer ids from 0 to 2**31 - 1: save labels as a 16-bit PNG")
     return ids
@@ -46,23 +52,20 @@ def read_truth(
     if masks:
         ids = np.zeros(shape, np.int32)
         for number, mask in enumerate(masks, 1):
-            ids[_sized(read_mask(mask), mask, image, shape)] = number
+            ids[_sized(read_ids(mask, colors=True), mask, image, shape) > 0] = number
     elif path.suffix.lower() == ".json":
         ids = read_annotations(path, image, shape)
     else:
-        ids = _sized(read_ids(path), path, image, shape)
+        ids = _sized(read_ids(path, colors=True), path, image, shape)
     void = ids == (UNSCORED_IN_8_BITS if ids.dtype == np.uint8 else UNSCORED)
     behind = np.isin(ids, list(background))
-    truth = np.where(void | behind, 0, ids).astype(np.int32)
-    if truth.max() > np.iinfo(np.uint16).max:  # colours; tables by id would be huge
-        truth = np.searchsorted(np.union1d(truth, 0), truth).astype(np.int32)
-    return truth, void & ~behind
+    return np.where(void | behind, 0, ids).astype(np.int32), void & ~behind
 
 
 def _from_colors(path: PathLike, colors: NDArray[Any]) -> NDArray[Any]:
-    if colors.dtype != np.uint8 or colors.shape[2] < 3:
+    if colors.dtype != np.uint8:
         raise ValueError(f"{path} holds neither ids nor 8-bit colours: save labels as a grey or RGB PNG")
-    ids = colors[..., :3].astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+    ids = colors.astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
     counts = np.unique(ids, return_counts=True)[1]
     if (rare := (counts <= _RARE_PIXELS).sum()) > max(_MOST_RARE_COLORS, counts.size / 2):
         raise ValueError(
