@@ -10,6 +10,7 @@ else()
 endif()
 option(RGBDSEG_PYTHON "Build the Python module" ${for_wheel})
 option(RGBDSEG_BENCH "Build the benchmark binaries" ${standalone})
+option(RGBDSEG_TESTS "Build the C++ unit tests, which need doctest" OFF)
 option(RGBDSEG_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -59,4 +60,9 @@ endif()
 
 if(RGBDSEG_BENCH)
   add_subdirectory(bench/cpp)
+endif()
+
+if(RGBDSEG_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
 endif()

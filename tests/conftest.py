@@ -1,9 +1,11 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from rgbdseg import cli
+from rgbdseg import _core, cli
 
 SHARED = Path(os.environ.get("RGBDSEG_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 
@@ -45,5 +47,24 @@ def command(capfd):
         except SystemExit as stop:
             status = stop.code
         return status, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def run_with_instruction_set():
+    """Runs a script under RGBDSEG_ISA, checks that the core obeyed, and returns what the script printed."""
+    sets = ["baseline", "avx2", "avx512"]
+
+    def run(cap, script, *words):
+        script = f"from rgbdseg import _core; print(_core.instruction_set()); {script}"
+        environment = {**os.environ, "RGBDSEG_ISA": cap}
+        output = subprocess.check_output([sys.executable, "-c", script, *words], env=environment, text=True)
+        used, _, printed = output.partition("\n")
+        # This process shows what the CPU has at least.
+        assert (
+            min(sets.index(cap), sets.index(_core.instruction_set())) <= sets.index(used) <= sets.index(cap)
+        )
+        return printed
 
     return run

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -38,16 +34,15 @@ def test_labels_do_not_depend_on_the_thread_count(scene, method):
     assert all(np.array_equal(one, other) for other in others)
 
 
-def test_labels_do_not_depend_on_the_instruction_set(scene, tmp_path):
+def test_labels_do_not_depend_on_the_instruction_set(scene, tmp_path, run_with_instruction_set):
     np.savez(tmp_path / "frame.npz", scene.frame.color, scene.frame.depth)
     script = (
         "import sys, zlib, numpy, rgbdseg; frame = rgbdseg.Frame(*numpy.load(sys.argv[1]).values());"
         "print([zlib.crc32(rgbdseg.segment(frame, method=m).labels) for m in rgbdseg.methods.METHODS])"
     )
-    words = [sys.executable, "-c", script, tmp_path / "frame.npz"]
     outputs = {
-        subprocess.check_output(words, env={**os.environ, "RGBDSEG_ISA": isa})
-        for isa in ("baseline", "avx2", "")
+        run_with_instruction_set(cap, script, tmp_path / "frame.npz")
+        for cap in ("baseline", "avx2", "avx512")
     }
     assert len(outputs) == 1
 

@@ -75,7 +75,9 @@ class Row {
     append(scale * static_cast<float>(value));
   }
   void copy(const CachedFeatures& cached) {
-    for (int i = 0, count = cached.count; i < count; ++i) append(cached.values[i]);
+    const int count = cached.count;
+    RGBDSEG_UNROLL
+    for (int i = 0; i < count; ++i) append(cached.values[i]);
   }
   int count() const { return count_; }
 

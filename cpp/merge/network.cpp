@@ -58,16 +58,17 @@ void log_features(const Batch& batch, int features, const Subject* subjects, int
 void Classifier::evaluate(Batch& batch, const Subject* subjects, int count) const {
   if (log) log_features(batch, network.features, subjects, count, *log);
   Batch hidden[2];
+  if (count < kBatch) {
+    for (const int column : network.columns)
+      std::fill(batch.values[column] + count, batch.values[column] + kBatch, 0.f);
+  }
   vectorized([&] {
-    const int* columns = network.columns.data();
-    for (int i = 0, inputs = static_cast<int>(network.columns.size()), filled = count; i < inputs; ++i) {
-      const float* feature = batch.values[columns[i]];
-      float* input = hidden[0].values[i];
+    Lanes* input = hidden[0].values;
+    for (const int column : network.columns) {
+      const float* feature = batch.values[column];
       RGBDSEG_SIMD
-      for (int l = 0; l < kBatch; ++l) {
-        const float value = feature[l];
-        input[l] = squashed(l < filled ? value : 0.f);
-      }
+      for (int l = 0; l < kBatch; ++l) (*input)[l] = squashed(feature[l]);
+      ++input;
     }
   });
   std::fill_n(batch.values[0], kBatch, 0.f);

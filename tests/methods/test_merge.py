@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import cv2
 import numpy as np
 import pytest
@@ -116,13 +112,13 @@ def test_confidence_follows_the_true_overlap():
     assert abs(np.mean(confidences) - np.mean(matches)) < 0.1
 
 
-def test_every_instruction_set_gives_the_same_labels(tmp_path):
+def test_every_instruction_set_gives_the_same_labels(tmp_path, monkeypatch, run_with_instruction_set):
     frame = synthetic.table(3).frame
     np.savez(tmp_path / "frame.npz", color=frame.color, depth=frame.depth)
     script = "import numpy, rgbdseg, sys; rgbdseg.segment(**numpy.load('frame.npz')).save(sys.argv[1])"
+    monkeypatch.chdir(tmp_path)
     for name in ("baseline", "avx2"):
-        environment = {**os.environ, "RGBDSEG_ISA": name}
-        subprocess.run([sys.executable, "-c", script, name], cwd=tmp_path, env=environment, check=True)
+        run_with_instruction_set(name, script, name)
         labels = cv2.imread(str(tmp_path / name / "labels.png"), cv2.IMREAD_UNCHANGED)
         np.testing.assert_array_equal(labels, rgbdseg.segment(frame.color, frame.depth).labels)
 

@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from reliability import awkward
-from rgbdseg import Frame, segment
+from rgbdseg import Frame, _core, segment
 from rgbdseg.methods import METHODS
 
 PATIENCE = 120  # seconds; only a hang gets near it
@@ -34,8 +34,12 @@ def test_calls_from_several_threads_agree_with_calls_from_one(expected):
         assert list(pool.map(lambda job: outcome(*job), JOBS * 3)) == expected * 3
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def forks(test):
+    test = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")(test)
+    return pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")(test)
+
+
+@forks
 def test_calls_work_after_a_fork_in_the_middle_of_another(expected):
     forked = Event()
 
@@ -52,6 +56,30 @@ def test_calls_work_after_a_fork_in_the_middle_of_another(expected):
         with children:
             assert children.starmap_async(outcome, JOBS).get(PATIENCE) == expected
         busy.result()
+
+
+def count_objects():
+    return int(segment(awkward.scene()).objects.max())
+
+
+@forks
+def test_a_fork_while_another_thread_computes_a_cached_property_leaves_no_lock_behind(monkeypatch):
+    expected, result = count_objects(), segment(awkward.scene())
+    computing, forked, relabel = Event(), Event(), _core.relabel
+
+    def stalled(*arguments):
+        monkeypatch.undo()
+        computing.set()
+        forked.wait(PATIENCE)
+        return relabel(*arguments)
+
+    monkeypatch.setattr(_core, "relabel", stalled)
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(lambda: result.objects)
+        assert computing.wait(PATIENCE)
+        with multiprocessing.get_context("fork").Pool(1) as children:
+            forked.set()
+            assert children.apply_async(count_objects).get(PATIENCE) == expected
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")

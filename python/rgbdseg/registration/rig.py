@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import cv2
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.caching import cached_property
 from rgbdseg._base.overwriting import save_file
 from rgbdseg.geometry.depth_encodings import GENERIC_KINECT, kinect_disparity, kinect_metres
 from rgbdseg.geometry.frame import Frame

@@ -6,7 +6,6 @@ import csv
 import zipfile
 import zlib
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg._base.atomic import finish_replacing
+from rgbdseg._base.caching import cached_property
 from rgbdseg._base.documents import read_json
 from rgbdseg._base.overwriting import holds_data
 from rgbdseg._base.seals import seal_of

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg._base.atomic import PathLike
+from rgbdseg._base.caching import cached_property
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.overwriting import save_file
 from rgbdseg.geometry.clouds import seen_points

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from numpy.typing import ArrayLike
 
+from rgbdseg._base.caching import cached_property
 from rgbdseg.synthetic.chance import Array
 from rgbdseg.synthetic.mesh import Mesh, join
 from rgbdseg.synthetic.scene import ObjectFacts

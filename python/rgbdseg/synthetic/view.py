@@ -1,12 +1,12 @@
 """A pinhole camera placed in the world, where z points up."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg import _core
+from rgbdseg._base.caching import cached_property
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, pick
 from rgbdseg.synthetic.mesh import Mesh, rotation
 

@@ -1,0 +1,82 @@
+#include <doctest/doctest.h>
+
+#include <random>
+#include <vector>
+
+#include "grid/plane.hpp"
+#include "grid/sort.hpp"
+#include "grid/union_find.hpp"
+
+using namespace rgbdseg;
+
+TEST_CASE("live buffers are aligned and never overlap") {
+  std::mt19937 random(1);
+  std::vector<Buffer<int>> buffers(200);  // more than a thread keeps for reuse
+  for (int round = 0; round < 3; ++round) {
+    for (int i = 0; i < 200; ++i) buffers[i] = Buffer<int>(random() % 3000, i);
+    for (int i = 0; i < 200; ++i) {
+      CHECK(reinterpret_cast<uintptr_t>(buffers[i].data()) % 64 == 0);
+      CHECK(std::all_of(buffers[i].begin(), buffers[i].end(), [&](int value) { return value == i; }));
+    }
+    for (auto& buffer : buffers) buffer = {};
+  }
+}
+
+TEST_CASE("a buffer shrinks but does not grow") {
+  Buffer<int> buffer(5);
+  buffer.shrink(3), buffer.shrink(4);
+  CHECK(buffer.size() == 3);
+}
+
+TEST_CASE("a plane's whole margin is filled or extended") {
+  constexpr int kMargin = Plane<int>::kMargin;
+  for (const int height : {1, 3}) {
+    const Plane<int> filled(2, height), extended(2, height);
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < 2; ++x) filled(x, y) = extended(x, y) = 10 * y + x;
+      filled.fill_margin(y, -1), extended.extend_margin(y);
+    }
+    for (int y = -kMargin; y < height + kMargin; ++y) {
+      for (int x = -kMargin; x < 2 + kMargin; ++x) {
+        const int u = std::clamp(x, 0, 1), v = std::clamp(y, 0, height - 1);
+        CHECK(extended(x, y) == 10 * v + u);
+        CHECK(filled(x, y) == (u == x && v == y ? 10 * y + x : -1));
+      }
+    }
+  }
+}
+
+TEST_CASE("sets are rooted and numbered by their smallest member, in any order of unions") {
+  std::vector<std::pair<int, int>> unions{{1, 4}, {3, 6}, {4, 5}, {6, 2}};
+  do {
+    UnionFind sets(7);
+    for (const auto& [a, b] : unions) sets.unite(a, b);
+    std::vector<int32_t> numbers(7);
+    CHECK(sets.number(numbers.data()) == 3);
+    CHECK(numbers == std::vector<int32_t>{0, 1, 2, 2, 1, 1, 2});
+    CHECK(sets.flatten()[6] == 2);
+  } while (std::next_permutation(unions.begin(), unions.end()));
+}
+
+TEST_CASE("counting sort agrees with a stable sort") {
+  const auto key = [](int item) { return item * item % 7; };
+  std::vector<int32_t> sorted(50), expected(50);
+  const auto ends = counting_sort(Indices(), 50, 7, key, sorted.data());
+  std::iota(expected.begin(), expected.end(), 0);
+  std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return key(a) < key(b); });
+  CHECK(sorted == expected);
+  CHECK(ends[0] == 8);
+  CHECK(ends[6] == 50);
+}
+
+TEST_CASE("parallel edges are combined") {
+  struct Edge {
+    int a, b, weight;
+  };
+  auto edges =
+      concatenate<Edge>(std::vector<std::vector<Edge>>{{{1, 2, 1}, {0, 2, 2}}, {}, {{1, 2, 4}, {0, 1, 8}}});
+  merge_parallel_edges(edges, 3, [](Edge& kept, const Edge& twin) { kept.weight += twin.weight; });
+  std::vector<int> weights;
+  for (const Edge& edge : edges) weights.push_back(edge.weight);
+  CHECK(weights == std::vector<int>{2, 8, 5});
+}

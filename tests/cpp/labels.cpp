@@ -1,0 +1,48 @@
+#include "grid/labels.hpp"
+
+#include <doctest/doctest.h>
+
+#include "grid/absorb.hpp"
+
+using namespace rgbdseg;
+using Labels = std::vector<int32_t>;
+
+TEST_CASE("pieces join around bends, but not across corners or the ends of rows") {
+  // clang-format off
+  Labels values{7, 0, 7, 0,
+                7, 7, 7, 0,
+                0, 0, 0, 7};
+  // clang-format on
+  CHECK(number_pieces({values.data(), 4, 3}) == 5);
+  CHECK(values == Labels{0, 1, 0, 2, 0, 0, 0, 2, 3, 3, 3, 4});
+}
+
+TEST_CASE("labels are renumbered by first appearance within the mask") {
+  Labels labels{0, 3, 2, 3, 0};
+  const uint8_t mask[] = {0, 1, 0, 1, 1};
+  CHECK(number_within_mask({labels.data(), 5, 1}, 4, {mask, 5, 1}) == Labels{3, 0});
+  CHECK(labels == Labels{0, 1, 0, 1, 2});
+}
+
+TEST_CASE("relabelling works in place") {
+  Labels labels{2, 0, 1, 2}, table{5, 6, 7};
+  const Image<int32_t> image{labels.data(), 2, 2};
+  ThreadPool pool(1);
+  relabel(image, table.data(), image, pool);
+  CHECK(labels == Labels{7, 5, 6, 7});
+}
+
+TEST_CASE("a small segment joins its closest large neighbour, unless the way is barred") {
+  const auto absorbed = [](float left, float right) {
+    Labels segments{0, 1, 2};
+    Buffer<uint8_t> large(3, 1);
+    large[1] = 0;
+    ThreadPool pool(1);
+    absorb_small(
+        {segments.data(), 3, 1}, std::move(large), [=](int x, int, bool) { return x ? right : left; }, pool);
+    return segments;
+  };
+  CHECK(absorbed(1, 2) == Labels{0, 0, 1});
+  CHECK(absorbed(2, 1) == Labels{0, 1, 1});
+  CHECK(absorbed(INFINITY, INFINITY) == Labels{0, 1, 2});
+}
