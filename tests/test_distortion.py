@@ -17,6 +17,7 @@ PINHOLE = Camera(230, 232, 161.2, 118.7, 320, 240)
 MATRIX = Lens(PINHOLE).matrix
 LENSES = {
     "barrel": replace(PINHOLE, distortion=(-0.3, 0.1, 0.002, -0.001)),
+    "mild": replace(PINHOLE, distortion=(-0.03, 0, 0.002)),
     "pincushion": replace(PINHOLE, distortion=(0.2,)),
     "rational": replace(PINHOLE, distortion=(0.5, -2.6, 0.0005, -0.0003, 1.5, 0.38, -2.4, 1.45)),
     "fisheye": replace(PINHOLE, distortion=(0.02, -0.01), fisheye=True),
@@ -77,7 +78,7 @@ def test_the_view_shows_what_a_pinhole_would(camera):
 def test_a_tilted_table_is_flat(camera):
     rays = camera.unproject(np.arange(320), np.arange(240)[:, None], 1)
     result = segment(np.full((240, 320, 3), 150, np.uint8), 0.7 / (rays @ (0, 0.5, 0.866)), camera)
-    assert result.support == pytest.approx((0, -0.5, -0.866, 0.7), abs=0.003)
+    assert result.support == pytest.approx((0, -0.5, -0.866, 0.7), abs=0.001)
     assert not result.objects.any()
 
 

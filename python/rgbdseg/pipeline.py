@@ -13,7 +13,7 @@ from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.depth_units import as_floats
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.geometry.undistortion import PinholeView, pinhole_view
+from rgbdseg.geometry.undistortion import PinholeView, corrected_plane, is_mild, pinhole_view
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.background import judge
 from rgbdseg.methods.base import Job, Judgement, Method
@@ -58,8 +58,7 @@ def segment(
         raise TypeError("a Frame brings its own depth, camera and unit: give those to Frame or read_frame")
     settings = resolve_method(method)
     job = prepare(frame, mask=mask, depth_range=depth_range, seed=seed, threads=threads)
-    view = pinhole_view(frame)
-    labels, judgement = _run(settings, job) if view is None else _run_undistorted(settings, job, view)
+    labels, judgement = _run_through_lens(settings, job, frame)
     support = judgement.support if frame.camera else None
     return Segmentation(
         frame,
@@ -69,6 +68,18 @@ def segment(
         support,
         settings.finds_leaves,
     )
+
+
+def _run_through_lens(settings: Method, job: Job, frame: Frame) -> tuple[Labels, Judgement]:
+    camera = frame.camera
+    if camera is None or not camera.distorts:
+        return _run(settings, job)
+    if not is_mild(camera, frame.shape) and (view := pinhole_view(frame)):
+        return _run_undistorted(settings, job, view)
+    # Undistorting would take as long again as segmenting, for the same labels.
+    labels, judgement = _run(settings, job)
+    support = judgement.support and corrected_plane(judgement.support, job.depth, camera)
+    return labels, replace(judgement, support=support)
 
 
 def _run(settings: Method, job: Job) -> tuple[Labels, Judgement]:

@@ -1,5 +1,6 @@
 """A distorted image as a pinhole camera would have seen it, and labels back on the image's own pixels."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,8 +14,11 @@ from rgbdseg.geometry.frame import MAX_PIXELS, Frame
 
 _WIDEST_RAY = 3.7  # 75 degrees off the axis; pixels further out take the label at the view's border
 _MOST_GROWTH = 4  # of the number of pixels
+_MILD_SHIFT = 0.02  # of the focal length; the colour lenses of common depth cameras stay under it
+_PLANE_SAMPLES, _PLANE_TOLERANCE = 2000, 0.01  # the second is a share of the depth
 _LEVELS_PER_LOG_DEPTH = 5000  # a step of 1% in depth counts as 50 levels of colour
 _LONGEST_SIDE = 32_000  # that OpenCV remaps
+_LONGEST_FOCAL = 1e6  # keeps the principal point within what a Camera allows
 
 
 class PinholeView:
@@ -37,8 +41,6 @@ class PinholeView:
 
         x, y = np.moveaxis(self.camera.project(rays).clip(0, (columns - 1, rows - 1)), -1, 0)
         self._target = (np.rint(y) * columns + np.rint(x)).astype(np.intp)
-        self._whole = self._covered.copy()
-        self._whole.ravel()[self._target] = True
         # Where the lens magnifies, two pixels share a place in the view, which shows only one of them.
         self._unshown = np.flatnonzero(self._source.take(self._target).ravel() != np.arange(x.size))
         x, y = x.take(self._unshown), y.take(self._unshown)
@@ -61,10 +63,10 @@ class PinholeView:
         return np.asarray(labels.take(self._source) * self._covered, np.int32)
 
     def mask(self, mask: Mask) -> Mask:
-        """Holds every place that `back` reads for a pixel of the mask."""
+        """Holds every place that `back` reads for a pixel of the mask. Past the image, its border repeats."""
         if mask.all():
-            return self._whole
-        moved: Mask = mask.take(self._source) & self._covered
+            return np.ones(self._source.shape, bool)
+        moved: Mask = mask.take(self._source)
         moved.ravel()[self._target[mask]] = True
         return moved
 
@@ -103,11 +105,36 @@ def pinhole_view(frame: Frame) -> PinholeView | None:
 _kept_view = lru_cache(maxsize=2)(PinholeView)
 
 
+@lru_cache(maxsize=8)
+def is_mild(camera: Camera, shape: tuple[int, int]) -> bool:
+    """Whether the lens bends a plane too little to change a segmentation."""
+    grid = np.linspace(0, shape[1] - 1, 9), np.linspace(0, shape[0] - 1, 9)[:, None], 1
+    return bool(np.abs(camera.unproject(*grid) - camera.pinhole().unproject(*grid)).max() < _MILD_SHIFT)
+
+
+def corrected_plane(
+    plane: Sequence[float], depth: Floats, camera: Camera
+) -> tuple[float, float, float, float]:
+    """A plane that was found as if the camera were a pinhole, moved as the true rays move its points."""
+    step = max(1, round((depth.size / _PLANE_SAMPLES) ** 0.5))
+    rows, columns = (step * index for index in np.nonzero(depth[::step, ::step] > 0))
+    normal, z = np.array(plane[:3]), depth[rows, columns]
+    heights = camera.pinhole().unproject(columns, rows, z) @ normal + plane[3]
+    near = np.abs(heights) < _PLANE_TOLERANCE * z
+    points = camera.unproject(columns[near], rows[near], z[near]) - heights[near, None] * normal
+    if len(points) < 10:
+        return plane[0], plane[1], plane[2], plane[3]
+    centre = points.mean(axis=0)
+    fitted = np.linalg.svd(points - centre, full_matrices=False)[2][2]
+    a, b, c = (fitted * np.copysign(1, fitted @ normal)).tolist()
+    return a, b, c, -float(centre @ (a, b, c))
+
+
 def _camera_that_holds(rays: Floats, camera: Camera) -> Camera:
     """With the same focal lengths, unless the view would grow too large."""
     flat = rays.reshape(-1, 3)
     low, high = (np.array([end(flat[:, 0]), end(flat[:, 1])], float) for end in (np.min, np.max))
-    focal = np.array([camera.fx, camera.fy])
+    focal = np.minimum([camera.fx, camera.fy], _LONGEST_FOCAL)
     sides = (high - low) * focal + 2
     room = min(_MOST_GROWTH * len(flat), MAX_PIXELS)
     focal *= min(1, np.sqrt(room / sides.prod()), _LONGEST_SIDE / sides.max())

@@ -8,7 +8,8 @@ WORD = re.compile(r"[0-9]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\
 
 
 def words_of(name: str) -> list[str]:
-    """
+    """In lower case.
+
     >>> words_of("m_RGBImage-02")
     ['m', 'rgb', 'image', '02']
     """
