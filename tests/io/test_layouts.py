@@ -310,3 +310,25 @@ def test_a_lost_pose_is_none_and_a_bad_file_is_named(tmp_path, lay, put):
     shutil.rmtree(tmp_path / "pose")
     put("traj.txt", "1 2 3\nfour\n")
     assert "line 2 of" in list_frames(tmp_path).notes.warnings[0]
+
+
+def test_a_scene_keeps_its_own_files_whatever_it_is_called(tmp_path, lay, put):
+    for number, name in enumerate(["depth_scan", "frames"]):
+        lay(name + "/rgb/{0}.png", name + "/depth/{0}.png")
+        put(f"{name}/camera.json", CAMERA | {"fx": 60 + number})
+        put(f"{name}/traj.txt", POSES.reshape(3, 16))
+    found = [(files.scene, files.camera.fx, files.pose[0, 3]) for files in list_frames(tmp_path)]
+    assert found == [(name, fx, n) for name, fx in (("depth_scan", 60), ("frames", 61)) for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [("color/{0}.png", "depth/{0}.bin"), ("{0}_rgb.png", "{0}_depth.h5"), ("rgb/{0}.heic", "depth/{0}.png")],
+)
+def test_a_format_that_is_not_read_is_named_and_not_passed_over(tmp_path, lay, put, patterns):
+    lay(*(pattern if pattern.endswith(".png") else None for pattern in patterns))
+    (odd,) = (pattern for pattern in patterns if not pattern.endswith(".png"))
+    for number in range(3):
+        put(odd.format(number), "?" * 99)
+    with pytest.raises(ValueError, match=odd.format(0)):
+        list_frames(tmp_path)[0].read()

@@ -14,7 +14,7 @@ from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.calibration.board import Board
 from rgbdseg.io.images import IMAGE_SUFFIXES, read_image
-from rgbdseg.io.layout.scanning import list_folder
+from rgbdseg.io.layout.walking import list_folder
 
 Image = NDArray[Any] | PathLike
 Size = tuple[int, int]

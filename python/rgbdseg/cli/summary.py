@@ -46,7 +46,7 @@ def _files(frames: Listing) -> Iterator[str]:
     if posed := sum(files.pose is not None for files in frames):
         yield f"poses: for {_count(posed, 'frame')}"
     if times := [files.timestamp for files in frames if files.timestamp is not None]:
-        yield f"times: for {_count(len(times), 'frame')}, over {max(times) - min(times):.6g} s"
+        yield f"times: for {_count(len(times), 'frame')}, over {round(max(times) - min(times), 3):g} s"
 
 
 def _left_out(frames: Listing) -> Iterator[str]:

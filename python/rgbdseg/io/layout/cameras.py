@@ -11,10 +11,10 @@ from pathlib import Path
 from rgbdseg.io.cameras import CameraFile, StatedCamera, read_camera_file
 from rgbdseg.io.frame_files import NO_CAMERA
 from rgbdseg.io.images import image_shape
-from rgbdseg.io.layout.documents import METADATA_WORDS, Document
-from rgbdseg.io.layout.names import CAMERA_WORDS, POSE_WORDS, split_words
-from rgbdseg.io.layout.scanning import list_folder
+from rgbdseg.io.layout.documents import Document
+from rgbdseg.io.layout.names import CAMERA_WORDS, METADATA_WORDS, POSE_WORDS, split_words
 from rgbdseg.io.layout.shots import Notes, Shot
+from rgbdseg.io.layout.walking import list_folder
 
 _NO_INTRINSICS = POSE_WORDS | {"extrinsic", "extrinsics", "distortion", "dist", "wrt"}
 _OTHER_CAMERAS = {"depth", "ir", "infrared", "right"}

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from rgbdseg.io.layout.names import (
     CAMERA_WORDS,
+    METADATA_WORDS,
     POSE_WORDS,
     ROLE_WORDS,
     Role,
     Words,
     split_words,
-    vocabulary,
     without,
 )
 from rgbdseg.io.layout.pairing import pair_by_name
-from rgbdseg.io.layout.scanning import Entry, SceneFiles
+from rgbdseg.io.layout.scanning import SceneFiles
+from rgbdseg.io.layout.walking import Entry
 
-METADATA_WORDS = vocabulary("meta metadata info param")
 _KINDS = CAMERA_WORDS | POSE_WORDS | METADATA_WORDS | {"matrix"}
 
 

@@ -11,8 +11,9 @@ from rgbdseg.io.layout import pairing
 from rgbdseg.io.layout.contents import mentions
 from rgbdseg.io.layout.documents import Document
 from rgbdseg.io.layout.names import ROLE_WORDS, Role, Words, claim_of, vocabulary, without
-from rgbdseg.io.layout.scanning import Entry, SceneFiles, Series
+from rgbdseg.io.layout.scanning import SceneFiles, Series
 from rgbdseg.io.layout.shots import Shot
+from rgbdseg.io.layout.walking import Entry
 
 _OF_OBJECTS = vocabulary("instance visib visible")
 _OF_CLASSES = vocabulary("semantic class color colour rgb amodal")

@@ -49,6 +49,7 @@ _CLAIMS = {
 }
 ROLE_WORDS = frozenset(word for word, claim in _CLAIMS.items() if claim.role is not Role.OTHER)
 CAMERA_WORDS = vocabulary("camera cam intrinsic intr k camk calib calibration")
+METADATA_WORDS = vocabulary("meta metadata info param")
 POSE_WORDS = vocabulary("pose traj trajectory groundtruth odometry")
 _SEPARATORS = " ._-"
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.io.layout.names import ROLE_WORDS, Words, without
-from rgbdseg.io.layout.scanning import Entry
+from rgbdseg.io.layout.walking import Entry
 
 MOST_SECONDS_APART = 0.02
 Partners = dict[int, list[Entry]]

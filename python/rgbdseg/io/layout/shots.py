@@ -10,7 +10,8 @@ from rgbdseg.io import tum
 from rgbdseg.io.layout import pairing
 from rgbdseg.io.layout.contents import holds_distances
 from rgbdseg.io.layout.names import ROLE_WORDS, Role, Words, frame_name, natural_order, without
-from rgbdseg.io.layout.scanning import Entry, SceneFiles, Series
+from rgbdseg.io.layout.scanning import SceneFiles, Series
+from rgbdseg.io.layout.walking import Entry
 from rgbdseg.io.timestamps import time_in_name
 
 _REGISTERED = {"aligned", "align", "registered", "transformed"}
