@@ -56,7 +56,7 @@ def test_a_bad_frame_and_an_empty_one_lose_nothing_else(command, folder, tmp_pat
     assert list(report["failures"]) == ["c"]
     assert [f["scores"]["consensus"] for f in report["frames"]] == [report["mean"]["consensus"], None]
     assert read_image(tmp_path / "worst.png").any()
-    with pytest.raises(ValueError, match="not an image"):
+    with pytest.raises(ValueError, match="truncated or damaged"):
         rgbdseg.evaluate(folder, strict=True)
 
 

@@ -76,7 +76,7 @@ def test_a_bad_frame_in_a_folder_fails_alone(command, files, tmp_path):
     (tmp_path / "set/depth/a.png").write_bytes(files[1].read_bytes()[:500])
     status, _, errors = command("segment", tmp_path / "set", "-o", tmp_path / "out")
     assert status == 1
-    assert "a.png is not an image, or is truncated" in errors
+    assert "a.png is truncated or damaged" in errors
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"b", "batch.json", "segments.csv"}
     assert np.array_equal(
         read(tmp_path / "out/b/labels.png"), rgbdseg.segment(rgbdseg.read_frame(*files)).labels
