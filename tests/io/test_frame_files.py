@@ -69,6 +69,22 @@ def test_an_archive_with_two_readings_names_both():
         read_frame("scene.npz")
 
 
+def test_depth_of_a_wrong_shape_is_not_passed_over():
+    np.savez("scene.npz", rgb=COLOR, depth=METRES[None])
+    with pytest.raises(ValueError, match=r"depth in scene\.npz has the shape"):
+        read_frame("scene.npz")
+
+
+def test_a_table_as_pandas_writes_it(folder):
+    rows = [["", *range(160)], *([index, *row] for index, row in enumerate(METRES))]
+    text = "\n".join(",".join(map(str, row)) for row in rows).replace("nan", "")
+    (folder / "grid.csv").write_text(text)
+    assert_is_the_frame(read_frame("color.png", "grid.csv"), camera=False)
+    (folder / "grid.csv").write_text(text.replace("\n0,", "\n#REF!,"))
+    with pytest.raises(ValueError, match="#REF!"):
+        read_frame("color.png", "grid.csv")
+
+
 def test_maps_of_points():
     np.save("map.npy", POINTS)
     assert_is_the_frame(read_frame("color.png", "map.npy"))

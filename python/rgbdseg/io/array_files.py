@@ -1,7 +1,6 @@
-"""Arrays as NumPy, MATLAB and spreadsheets save them. Sizes are checked first, and nothing is unpickled."""
+"""Arrays as NumPy and MATLAB save them. Sizes are checked first, and nothing is unpickled."""
 
 import math
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,14 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg._base.atomic import PathLike
-from rgbdseg._base.documents import read_limited
 from rgbdseg.geometry.frame import check_size
 
 ARCHIVE_SUFFIXES = (".npz", ".mat")
 _MOST_CHANNELS = 4
 _MOST_SMALL_VALUES = 16
-_MOST_TABLE_BYTES = 64 * 2**20
-_DECIMAL_COMMAS = re.compile(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?")
 
 Shape = tuple[int, ...]
 
@@ -87,29 +83,6 @@ class Archive:
 
     def _damaged(self) -> ValueError:
         return ValueError(f"{self.path} is not a {self.path.suffix} file, or is truncated: save it again")
-
-
-def cells_of(line: str) -> list[str]:
-    """A line of numbers or words. Between semicolons or tabs, a comma is the decimal mark."""
-    cells = [cell.strip(' "') for cell in re.split("[;\t]", line.strip()) if cell.strip(' "')]
-    if re.search("[;\t]", line) and all(_DECIMAL_COMMAS.fullmatch(cell) for cell in cells if "," in cell):
-        line = line.replace(",", ".")
-    return re.findall(r"""[^\s,;=:()\[\]"']+""", line)
-
-
-def read_grid(path: PathLike) -> NDArray[Any]:
-    """A text file with a line of numbers for each row of pixels. Whole numbers give integers."""
-    try:
-        lines = read_limited(Path(path), _MOST_TABLE_BYTES).decode("utf-8-sig").splitlines()
-        rows = [" ".join(cells) for line in lines if not line.startswith("#") and (cells := cells_of(line))]
-        values = np.loadtxt(rows or ["nothing"], np.float32, ndmin=2)
-    except ValueError as error:
-        cause = str(error).partition("; use")[0]
-        raise ValueError(f"{path} is not a grid of numbers, one for each pixel: {cause}") from None
-    if min(values.shape) <= _MOST_CHANNELS:
-        raise ValueError(f"{path} is a table of {values.shape[0]} by {values.shape[1]}, not a grid of pixels")
-    whole = (np.abs(values) < 2**31).all() and (values == np.rint(values)).all()
-    return values.astype(np.int32) if whole else values
 
 
 def _npy_header(file: IO[bytes], what: str) -> tuple[Shape, np.dtype[Any]]:

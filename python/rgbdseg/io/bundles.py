@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from rgbdseg._base.atomic import PathLike
-from rgbdseg.io.array_files import Archive, is_image_shape
+from rgbdseg.io.array_files import Archive
 from rgbdseg.io.camera_fields import find_unit, holds_camera
 from rgbdseg.io.camera_keys import Keys
 from rgbdseg.io.cameras import stated_camera
@@ -22,11 +22,10 @@ _LEAST_SIDE = 5  # more than any matrix has
 def read_archive(path: PathLike) -> Parts:
     """Arrays are known by their names. One that is alone in the file needs none."""
     archive = Archive(path)
-    shapes = {
-        name: shape
-        for name, shape in archive.shapes.items()
-        if is_image_shape(shape) and min(shape[:2]) >= _LEAST_SIDE
-    }
+    # One of a wrong shape stays in, to be refused and not passed over.
+    shapes = [
+        name for name, shape in archive.shapes.items() if sum(side >= _LEAST_SIDE for side in shape) > 1
+    ]
 
     def named(words: Collection[str], but: Collection[str] = ()) -> str | None:
         names = [

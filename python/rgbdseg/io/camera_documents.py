@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from rgbdseg._base.documents import parse_document, parse_json, parse_yaml, read_limited
-from rgbdseg.io.array_files import ARCHIVE_SUFFIXES, Archive, cells_of, read_npy
+from rgbdseg.io.array_files import ARCHIVE_SUFFIXES, Archive, read_npy
 
 _MOST_BYTES, _MOST_TEXT_BYTES = 16 * 2**20, 2**18
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_DECIMAL_COMMAS = re.compile(r"[-+]?\d+(,\d+)?([eE][-+]?\d+)?")
 _SECTION = re.compile(r"\s*\[([A-Za-z][^\]]*)\]\s*")
 
 
@@ -48,7 +49,7 @@ def _from_text(text: str) -> dict[str, Any]:
             section = document[heading[1]] = {}
             continue
         starts_name = True
-        for cell in cells_of(line.partition("#")[0]):
+        for cell in _cells(line.partition("#")[0]):
             if _NUMBER.fullmatch(cell):
                 values.append(cell)
                 starts_name = True
@@ -62,6 +63,14 @@ def _from_text(text: str) -> dict[str, Any]:
             # A second value under one name, such as another camera's, must not pass unseen.
             (section.setdefault("again", {}) if name in section else section)[name] = value
     return document
+
+
+def _cells(line: str) -> list[str]:
+    """A line of numbers or words. Between semicolons or tabs, a comma is the decimal mark."""
+    cells = [cell.strip(' "') for cell in re.split("[;\t]", line.strip()) if cell.strip(' "')]
+    if re.search("[;\t]", line) and all(_DECIMAL_COMMAS.fullmatch(cell) for cell in cells if "," in cell):
+        line = line.replace(",", ".")
+    return re.findall(r"""[^\s,;=:()\[\]"']+""", line)
 
 
 def _pairs(names: list[str], values: list[str]) -> list[tuple[str, Any]]:

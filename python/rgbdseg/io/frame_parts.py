@@ -13,12 +13,13 @@ from rgbdseg.geometry.depth_units import median_value
 from rgbdseg.io.bundles import read_bundle
 from rgbdseg.io.clouds import Parts, from_points
 from rgbdseg.io.exr import read_render
+from rgbdseg.io.grids import GRID_SUFFIXES
 from rgbdseg.io.images import read_image
 from rgbdseg.io.words import COLOR_WORDS, DEPTH_WORDS, words_of
 
 _PHOTOGRAPH_WORDS = COLOR_WORDS | {"gray", "grey", "ir"}
 _DISTANCE_WORDS = DEPTH_WORDS | {"xyz", "disp", "disparity"}
-_DISTANCE_SUFFIXES = (".pfm", ".csv", ".tsv", ".txt")
+_DISTANCE_SUFFIXES = (".pfm", *GRID_SUFFIXES)
 
 
 def read_parts(first: PathLike | None, second: PathLike | None, *, expects_depth: bool) -> Parts:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.geometry.frame import check_size
-from rgbdseg.io.array_files import is_image_shape, read_grid, read_npy
+from rgbdseg.io.array_files import is_image_shape, read_npy
 from rgbdseg.io.bundles import read_bundle
 from rgbdseg.io.exr import read_exr
+from rgbdseg.io.grids import GRID_SUFFIXES, read_grid
 from rgbdseg.io.headers import Header, is_whole, open_with_pillow, read_header
 from rgbdseg.io.realsense_viewer import read_raw
 from rgbdseg.io.unread_formats import why_unread
@@ -118,9 +119,11 @@ def _read_npy(path: PathLike) -> NDArray[Any]:
 
 
 _ARRAY_READERS = {
-    ".exr": read_exr, ".npy": _read_npy, ".raw": read_raw,
-    ".csv": read_grid, ".tsv": read_grid, ".txt": read_grid,
-}  # fmt: skip
+    ".exr": read_exr,
+    ".npy": _read_npy,
+    ".raw": read_raw,
+    **dict.fromkeys(GRID_SUFFIXES, read_grid),
+}
 
 
 def read_mask(path: PathLike) -> Mask:
