@@ -190,7 +190,7 @@ def test_a_result_without_its_frame_asks_for_it_and_replaces_the_last_one(tmp_pa
         Segmentation.load(tmp_path)
     assert Segmentation.load(tmp_path, result.frame).measure() == result.measure()
     index = tmp_path / "result.json"
-    index.write_text(json.dumps({**json.loads(index.read_text()), "version": 2}))
+    index.write_text(json.dumps({**json.loads(index.read_text()), "version": 3}))
     with pytest.raises(ValueError, match="newer release"):
         Segmentation.load(tmp_path)
 

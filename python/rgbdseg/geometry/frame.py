@@ -169,7 +169,7 @@ def _check_camera_fits(camera: Camera, color: Bytes, depth: Floats | None) -> No
 
 
 def _why_too_short(camera: Camera, width: int, height: int) -> str:
-    if max(abs(camera.cx), abs(camera.cy)) <= 1:
+    if 0 < camera.cx <= 1 and 0 < camera.cy <= 1:
         return (
             "the camera's fx, fy, cx and cy look like fractions of the image, not pixels: "
             f"multiply fx and cx by {width}, and fy and cy by {height}"
