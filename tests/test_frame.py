@@ -117,3 +117,13 @@ def test_an_absurd_unit_is_refused(depth, scale):
 
 def test_floats_that_are_said_to_be_metres_may_be_of_any_size():
     np.testing.assert_array_equal(Frame(COLOR, MILLIMETRES * 1.0, depth_scale=1).depth, MILLIMETRES)
+
+
+def test_a_frame_carries_its_pose():
+    frame, pose = Frame(np.zeros((2, 2), np.uint8)), np.eye(4)
+    pose[:3, 3] = 1, 2, 3
+    assert np.array_equal(frame.with_pose(pose[:3]).pose, pose)
+    assert np.array_equal(Frame(frame.color, pose=pose).pose, pose)
+    assert frame.pose is None
+    with pytest.raises(ValueError, match="pose must be a rotation"):
+        frame.with_pose(2 * pose)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,12 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.arrays import Bytes, Doubles, Floats
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.colors import as_rgb, is_grey
 from rgbdseg.geometry.depth_units import depth_in_metres
+from rgbdseg.geometry.poses import checked_pose
 from rgbdseg.geometry.relief import relief_picture
 
 MAX_PIXELS = 50_000_000
@@ -34,6 +36,7 @@ class Frame:
         depth_scale: metres per unit of `depth`; by default 0.001 for integers and 1 for floats.
         name: what to call the frame in tables and folders.
         timestamp: when it was taken, in seconds.
+        pose: (4, 4), from the camera to the world, in metres.
 
     The frame holds its own copies: `color` as uint8, and `depth` as float32 metres with NaN for missing.
     Its `depth_scale` records the unit that the given values were read in.
@@ -48,6 +51,7 @@ class Frame:
     depth_scale: float | None
     name: str | None
     timestamp: float | None
+    pose: Doubles | None
 
     def __init__(
         self,
@@ -58,6 +62,7 @@ class Frame:
         depth_scale: float | None = None,
         name: str | None = None,
         timestamp: float | None = None,
+        pose: ArrayLike | None = None,
     ) -> None:
         camera = as_camera(camera)
         if depth_scale is not None:
@@ -78,6 +83,13 @@ class Frame:
         vars(self).update(
             color=rgb, depth=metres, camera=camera, depth_scale=depth_scale, name=name, timestamp=timestamp
         )
+        vars(self).update(pose=_whole_pose(pose))
+
+    def with_pose(self, pose: ArrayLike | None) -> Frame:
+        """The same images, taken from this (4, 4) pose of the camera in the world."""
+        posed = copy(self)
+        vars(posed).update(pose=_whole_pose(pose))
+        return posed
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -112,6 +124,10 @@ def checked_images(
     if color is not None and depth is not None and _look_swapped(color, depth):
         raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
     return color, depth
+
+
+def _whole_pose(pose: ArrayLike | None) -> Doubles | None:
+    return None if pose is None else np.vstack([checked_pose(pose), (0, 0, 0, 1)])
 
 
 def _image(name: str, values: Any) -> NDArray[Any]:

@@ -79,7 +79,7 @@ class FrameFiles:
             calibration=self.calibration,
             name=self.name,
             timestamp=self.timestamp,
-        )
+        ).with_pose(self.pose)
 
     def read_truth(self) -> tuple[Labels, Mask]:
         """The int32 object ids, with 0 for background, and the mask of unscored pixels, whose id is 0."""
