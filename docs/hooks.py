@@ -22,7 +22,7 @@ class FencedExamples(griffe.Extension):
 
     def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
         if text := obj.docstring:
-            text.value = re.sub(r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text.value, flags=re.M)
+            text.value = re.sub(r"^( *)>>> .*(\n.+)*", r"\1```pycon\n\g<0>\n\1```", text.value, flags=re.M)
 
 
 def on_config(config: MkDocsConfig) -> None:

@@ -3,10 +3,11 @@
 import inspect
 import pkgutil
 import re
-from functools import cached_property
 from pathlib import Path
 
 import pytest
+
+from rgbdseg._base.caching import cached_property
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "api.md"
 DECLARED = re.findall(r"^::: (\S+)", PAGE.read_text(encoding="utf-8"), re.M)
