@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 
 import rgbdseg
 from rgbdseg._base.arrays import Doubles, Floats, Labels, Mask
+from rgbdseg._base.caching import cached_property
 
 _TUNING_STRIDE = 4  # settings are chosen on every fourth row and column; reported scores use every pixel
 

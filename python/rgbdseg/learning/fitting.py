@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +23,18 @@ def random_layers(widths: list[int], rng: Rng) -> Layers:
     )
 
 
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """The steps are so short that threads mostly wait for each other, and far longer on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@_on_one_thread()
 def fit(start: Layers, examples: Examples, steps: int, rng: Rng) -> Layers:
     """Minimise the weighted cross-entropy, from the weights of `start`."""
     layers = [(torch.tensor(w, requires_grad=True), torch.tensor(b, requires_grad=True)) for w, b in start]
