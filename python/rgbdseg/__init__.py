@@ -9,6 +9,7 @@ from rgbdseg.evaluation.scoring import evaluate
 from rgbdseg.evaluation.tuning import tune
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.workspace import Workspace
 from rgbdseg.io.frames import read_frame
 from rgbdseg.methods.clustering_game import Game
 from rgbdseg.methods.merge.settings import Leaves, Objects
@@ -27,6 +28,7 @@ __all__ = [
     "Potts",
     "Segmentation",
     "Tracker",
+    "Workspace",
     "__version__",
     "channels",
     "evaluate",

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg._base.arrays import Floats, Labels, Mask
+from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.depth_units import as_floats
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.placement import ANYWHERE, Placement, place
 from rgbdseg.geometry.undistortion import PinholeView, corrected_plane, is_mild, pinhole_view
+from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.background import judge
 from rgbdseg.methods.base import Job, Judgement, Method
+from rgbdseg.methods.confining import confine, without_gaps
 from rgbdseg.results.segmentation import Segmentation
+
+_BOX_MARGIN = 0.1  # metres; a method needs to see what the things in a box stand on
 
 
 class NothingInRange(ValueError):
@@ -32,6 +39,8 @@ def segment(
     method: str | Method = DEFAULT_METHOD,
     mask: ArrayLike | None = None,
     depth_range: tuple[float, float] | None = None,
+    workspace: Workspace | PathLike | None = None,
+    pose: ArrayLike | None = None,
     depth_scale: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -43,6 +52,8 @@ def segment(
         method: a method's name, or its settings, such as `Potts(features="stacked")`.
         mask: (H, W), non-zero where to segment. Other pixels get label 0 and affect nothing.
         depth_range: (near, far) in metres. Pixels with a depth outside it are masked out. It must leave some.
+        workspace: what is known of the cell, or its file. One in world axes needs a pose.
+        pose: (4, 4), from the camera to the world, in place of the frame's own.
         seed: for methods that draw random numbers. Labels never depend on `threads`.
         threads: by default the available cores, up to 8.
 
@@ -57,8 +68,11 @@ def segment(
     else:
         raise TypeError("a Frame brings its own depth, camera and unit: give those to Frame or read_frame")
     settings = resolve_method(method)
-    job = prepare(frame, mask=mask, depth_range=depth_range, seed=seed, threads=threads)
+    frame = frame if pose is None else frame.with_pose(pose)
+    placement = place(as_workspace(workspace), frame)
+    job = prepare(frame, mask=mask, depth_range=depth_range, placement=placement, seed=seed, threads=threads)
     labels, judgement = _run_through_lens(settings, job, frame)
+    labels, judgement = confine(labels, judgement, frame, placement, adds_objects=not settings.finds_leaves)
     support = judgement.support if frame.camera else None
     return Segmentation(
         frame,
@@ -92,14 +106,8 @@ def _run_undistorted(settings: Method, job: Job, view: PinholeView) -> tuple[Lab
     color, depth, mask = view.color(job.color), view.depth(job.depth), view.mask(job.mask)
     straight = replace(job, color=color, depth=depth, mask=mask, intrinsics=view.camera.intrinsics)
     labels, judgement = _run(settings, straight)
-    labels = view.back(labels, job.color, job.depth) * job.mask
-    # A segment may be too thin to reach any pixel, and ids have no gaps.
-    kept = np.bincount(labels.ravel(), minlength=judgement.objectness.size) > 0
-    kept[0] = True
-    judgement = replace(
-        judgement, objectness=judgement.objectness[kept], confidence=judgement.confidence[kept]
-    )
-    return labels if kept.all() else (np.cumsum(kept, dtype=np.int32) - 1).take(labels), judgement
+    # A segment may be too thin to reach any pixel.
+    return without_gaps(view.back(labels, job.color, job.depth) * job.mask, judgement)
 
 
 def prepare(
@@ -107,6 +115,7 @@ def prepare(
     *,
     mask: ArrayLike | None = None,
     depth_range: tuple[float, float] | None = None,
+    placement: Placement = ANYWHERE,
     seed: int = 0,
     threads: int | None = None,
 ) -> Job:
@@ -117,8 +126,11 @@ def prepare(
     inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
     if depth_range is not None:
         inside = _within_range(inside, depth, depth_range)
-    if mask is not None or depth_range is not None:
-        color, depth = color * inside[..., None], np.where(inside, depth, np.float32(np.nan))
+    if placement.beyond_box is not None:
+        inside = inside & ~(placement.beyond_box > _BOX_MARGIN)
+    if not inside.all():
+        color = np.asarray(cv2.copyTo(color, inside.view(np.uint8)), np.uint8)
+        depth = np.where(inside, depth, np.float32(np.nan))
     return Job(color, depth, frame.camera_or_typical().intrinsics, inside, seed, threads)
 
 

@@ -15,7 +15,7 @@ from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.colors import as_rgb, is_grey
 from rgbdseg.geometry.depth_units import depth_in_metres
-from rgbdseg.geometry.poses import checked_pose
+from rgbdseg.geometry.poses import whole_pose
 from rgbdseg.geometry.relief import relief_picture
 
 MAX_PIXELS = 50_000_000
@@ -83,12 +83,12 @@ class Frame:
         vars(self).update(
             color=rgb, depth=metres, camera=camera, depth_scale=depth_scale, name=name, timestamp=timestamp
         )
-        vars(self).update(pose=_whole_pose(pose))
+        vars(self).update(pose=whole_pose(pose))
 
     def with_pose(self, pose: ArrayLike | None) -> Frame:
         """The same images, taken from this (4, 4) pose of the camera in the world."""
         posed = copy(self)
-        vars(posed).update(pose=_whole_pose(pose))
+        vars(posed).update(pose=whole_pose(pose))
         return posed
 
     @property
@@ -124,10 +124,6 @@ def checked_images(
     if color is not None and depth is not None and _look_swapped(color, depth):
         raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
     return color, depth
-
-
-def _whole_pose(pose: ArrayLike | None) -> Doubles | None:
-    return None if pose is None else np.vstack([checked_pose(pose), (0, 0, 0, 1)])
 
 
 def _image(name: str, values: Any) -> NDArray[Any]:

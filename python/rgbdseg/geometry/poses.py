@@ -18,3 +18,8 @@ def checked_pose(pose: ArrayLike | None) -> Doubles:
     if not rigid or not np.allclose(matrix[3:], (0, 0, 0, 1)):
         raise ValueError("pose must be a rotation with the translation in its last column, in metres")
     return matrix[:3]
+
+
+def whole_pose(pose: ArrayLike | None) -> Doubles | None:
+    """All four rows, or None for none."""
+    return None if pose is None else np.vstack([checked_pose(pose), (0, 0, 0, 1)])
