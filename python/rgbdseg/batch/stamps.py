@@ -29,14 +29,13 @@ def frame_digest(files: FrameFiles) -> str:
             metadata=(),
             camera_file=None,
         ),
-        files.color.parent.name,
-        files.color.name,
+        files.image_name,
     )
 
 
 def images_digest(files: FrameFiles) -> str:
     """Tells which frame a result is of, whatever the options were."""
-    return digest(files.color, files.depth)
+    return digest(*files.images)
 
 
 def _plain(value: object) -> object:

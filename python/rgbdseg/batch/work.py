@@ -132,10 +132,9 @@ class Work:
         return Task(task.files, parts=_parts(files))
 
     def _encode(self, task: Task, result: Segmentation) -> dict[str, bytes]:
-        color = task.files.color
         return result.to_files(
             threads=1, keep_frame=self.choices.keep_frames, export=self.choices.export,
-            image_name=f"{color.parent.name}/{color.name}",
+            image_name=task.files.image_name,
             origin={"images": task.images, "stamp": task.stamp},
         )  # fmt: skip
 

@@ -9,6 +9,7 @@ examples:
   rgbdseg segment cloud.pcd -o out
   rgbdseg segment my_frames -o out
   rgbdseg segment my_video --track --export coco -o out
+  rgbdseg segment run.mcap --track -o out
 """
 
 import argparse
@@ -22,10 +23,12 @@ from rgbdseg.cli import options
 from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
+from rgbdseg.cli.ros_options import add_ros_options, ros_options
 from rgbdseg.cli.summary import summarise
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
+from rgbdseg.io.ros.storage import is_bag
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
 from rgbdseg.results.inventory import INDEX_FILE
@@ -35,13 +38,14 @@ from rgbdseg.results.storing import EXPORTS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "color", type=Path, metavar="COLOR", help="the colour image, an organised PCD, or a folder of frames"
+        "color", type=Path, metavar="COLOR", help="the colour image, an organised PCD, a folder or a ROS bag"
     )
     parser.add_argument(
         "depth", type=Path, metavar="DEPTH", nargs="?", help="the depth map, registered to it"
     )
     add_input_options(parser)
     add_folder_options(parser)
+    add_ros_options(parser)
     parser.add_argument(
         "--depth-range", type=float, nargs=2, metavar=("NEAR", "FAR"), help="leave out other depths (metres)"
     )
@@ -61,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
     if args.depth_format == "kinect-raw" and args.calibration is None:
         print("note: raw Kinect depth lies some pixels off the colour image; --calibration registers it")
-    return (_segment_folder if args.color.is_dir() else _segment_frame)(args, method)
+    return (_segment_folder if args.color.is_dir() or is_bag(args.color) else _segment_frame)(args, method)
 
 
 def _segment_frame(args: argparse.Namespace, method: Method) -> int:
@@ -92,8 +96,8 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
     from rgbdseg.batch import pools, segment_folder
 
     if args.depth:
-        raise ValueError(f"{args.color} is a folder: give either one folder of frames, or two images")
-    reading = input_options(args) | folder_options(args)
+        raise ValueError(f"{args.color} holds many frames: give either one folder or bag, or two images")
+    reading = input_options(args) | folder_options(args) | ros_options(args)
     print(summarise(list_frames(args.color, **reading)), flush=True)
     try:
         report = segment_folder(

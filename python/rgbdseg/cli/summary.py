@@ -36,7 +36,7 @@ def describe_folder(frames: Listing, readings: Sequence[Reading]) -> str:
 def _files(frames: Listing) -> Iterator[str]:
     scenes = len({files.scene for files in frames})
     paired = [files for files in frames if files.depth is not None and files.depth.exists()]
-    example = f"{paired[0].color} with {paired[0].depth}" if paired else frames[0].color
+    example = paired[0].origin if paired else frames[0].color
     text = _count(len(frames), "frame") + (f" in {scenes} scenes" if scenes > 1 else "")
     if paired:
         text += f", {len(paired)} paired with depth"

@@ -58,6 +58,10 @@ class PinholeView:
         blended = self._blended(depth)
         return np.where(np.abs(blended - nearest) < nearest * (2 / self.camera.fx), blended, nearest)
 
+    def depth_back(self, depth: Floats) -> Floats:
+        """Depth of the view on the pixels of the image."""
+        return np.asarray(depth.take(self._target), np.float32)
+
     def labels(self, labels: Labels) -> Labels:
         """0 where the image has nothing."""
         return np.asarray(labels.take(self._source) * self._covered, np.int32)

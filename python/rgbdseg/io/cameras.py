@@ -14,11 +14,10 @@ from rgbdseg.geometry.camera import Camera
 from rgbdseg.io.camera_documents import read_camera_document
 from rgbdseg.io.camera_fields import find_camera, find_unit
 from rgbdseg.io.camera_keys import Keys
-from rgbdseg.io.words import words_of
+from rgbdseg.io.words import RECTIFIED_WORDS, words_of
 
 FORMAT_VERSION = 2
 _OUR_KEYS = {"version", "fx", "fy", "cx", "cy"}
-_RECTIFIED_WORDS = {"rect", "rectified", "undistorted"}
 
 
 class StatedCamera(NamedTuple):
@@ -41,7 +40,7 @@ class CameraFile:
 
         A file or folder name such as ROS's image_rect_color says that the distortion is already removed.
         """
-        named = _RECTIFIED_WORDS.intersection(words_of(f"{image.parent.name} {image.stem}"))
+        named = RECTIFIED_WORDS.intersection(words_of(f"{image.parent.name} {image.stem}"))
         if self.rectified and (rectified or named):
             return self.rectified
         if stem.isdecimal() and int(stem) in self.views:

@@ -19,6 +19,9 @@ from rgbdseg.io.layout.assembly import Assembly
 from rgbdseg.io.layout.pairing import two_readings
 from rgbdseg.io.layout.scanning import scan
 from rgbdseg.io.layout.shots import Notes, choose_scenes
+from rgbdseg.io.ros.bags import list_bag
+from rgbdseg.io.ros.storage import is_bag
+from rgbdseg.io.ros.topics import RosOptions, check_unused
 from rgbdseg.registration.rig import Calibration
 
 
@@ -39,19 +42,26 @@ def list_frames(
     calibration: Calibration | PathLike | None = None,
     ignore: str | Iterable[str] = (),
     background: Iterable[int] = (),
+    **ros: Any,
 ) -> Listing:
     """The frames of a folder, or else of its subfolders, in natural order: "2" comes before "10".
 
     Files pair by what their names have in common once the words for colour, depth and labels are taken
-    out. The first four options are those of `read_frame`, and override what the folder states.
+    out. The first four options are those of `read_frame`, and override what the folder states. A ROS
+    bag, as a file or a folder, gives its frames in the order of their stamps.
 
     Args:
         ignore: names of files and subfolders to pass over, which may have the wildcards * and ?.
         background: label ids other than 0 that are background; a colour's id is 0xRRGGBB.
+        ros: for a bag, `color_topic`, `depth_topic`, `info_topic`, `world_frame` and `registered`.
     """
     root = Path(folder)
     if not root.exists():
         raise FileNotFoundError(f"{root} does not exist")
+    if is_bag(root):
+        files, given = _from_options(root, camera, depth_scale, depth_format, calibration)
+        return Listing(list_bag(root, _with_camera(files, given), RosOptions(**ros), notes := Notes()), notes)
+    check_unused(ros, root)
     if not root.is_dir():
         raise NotADirectoryError(f"{root} is a file, but a folder of frames is needed")
     template, given = _from_options(root, camera, depth_scale, depth_format, calibration)
@@ -87,11 +97,7 @@ def list_one_frame(
             raise FileNotFoundError(f"{path} does not exist")
     files, given = _from_options(Path(color), camera, depth_scale, depth_format, calibration)
     files = replace(files, depth=None if depth is None else Path(depth))
-    if given is not None:
-        files = replace(
-            files, stated=given.view(files.name, files.color), camera_file=given.path, metadata=(given.path,)
-        )
-    return Listing([files], Notes())
+    return Listing([_with_camera(files, given)], Notes())
 
 
 def labelled_frames(folder: PathLike, **options: Any) -> Listing:
@@ -123,6 +129,13 @@ def _from_options(
         metadata=(rig,) if rig else (), camera_file=rig,
     )  # fmt: skip
     return files, read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
+
+
+def _with_camera(files: FrameFiles, given: CameraFile | None) -> FrameFiles:
+    if given is None:
+        return files
+    stated = given.view(files.name, files.color)
+    return replace(files, stated=stated, camera_file=given.path, metadata=(given.path,))
 
 
 def _check_for_objects(frames: list[FrameFiles]) -> None:

@@ -64,6 +64,21 @@ class FrameFiles:
         paths = (self.color, self.depth, self.labels, *self.masks[1:], *self.metadata)
         return [path for path in paths if path is not None]
 
+    @property
+    def images(self) -> tuple[object, ...]:
+        """What holds its pixels, and so tells it from any other frame."""
+        return self.color, self.depth
+
+    @property
+    def image_name(self) -> str:
+        """What exports call its colour image."""
+        return f"{self.color.parent.name}/{self.color.name}"
+
+    @property
+    def origin(self) -> str:
+        """Where its images are, for a message."""
+        return f"{self.color} with {self.depth}"
+
     def read(self) -> Frame:
         """The frame, from its files."""
         if self.fault is not None:

@@ -4,6 +4,7 @@ import re
 
 COLOR_WORDS = frozenset({"color", "colour", "colors", "rgb", "rgba", "bgr"})
 DEPTH_WORDS = frozenset({"depth", "depths"})
+RECTIFIED_WORDS = frozenset({"rect", "rectified", "undistorted"})
 WORD = re.compile(r"[0-9]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 
 

@@ -23,7 +23,7 @@ from rgbdseg.sensors.mailbox import Mailbox
 from rgbdseg.sensors.pairing import Pair, Pairing
 from rgbdseg.sensors.realsense_alignment import Alignment
 from rgbdseg.sensors.realsense_clock import Timeline
-from rgbdseg.sensors.realsense_streams import choose_streams, find_device, rgb
+from rgbdseg.sensors.realsense_streams import FOR_ROS_BAGS, choose_streams, find_device, rgb
 
 _POLL_SECONDS = 0.2
 
@@ -166,6 +166,7 @@ class RealSenseRecording(_Streams):
         super().__init__(str(path), camera, timeout)
         if Path(path).suffix.lower() == ".db3":
             self._cure += ", not a plain ROS 2 bag; pyrealsense2 2.55 and earlier read only .bag"
+        self._cure += f"; {FOR_ROS_BAGS}"
         with self._driver_errors():
             playback = self._rs.context().load_device(str(path))
             playback.set_real_time(False)

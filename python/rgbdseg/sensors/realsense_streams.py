@@ -17,6 +17,7 @@ _TO_RGB = {
     "yuyv": cv2.COLOR_YUV2RGB_YUYV,
     "uyvy": cv2.COLOR_YUV2RGB_UYVY,
 }
+FOR_ROS_BAGS = 'open_source reads the bags of ROS once you run pip install ".[ros]" in a clone of rgbdseg'
 _PREFERRED = (640, 480, 30)
 
 
@@ -67,7 +68,7 @@ def choose_streams(rs: Any, device: Any, title: str) -> tuple[Stream, Stream]:
         if chosen.profile.fps() <= 0:
             raise ValueError(
                 f"{title} states no frame rate or calibration, so it looks like a plain ROS 2 bag: "
-                "only recordings made by librealsense, as with the RealSense Viewer, open here"
+                f"{FOR_ROS_BAGS}"
             )
         return chosen
 

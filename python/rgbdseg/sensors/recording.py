@@ -8,7 +8,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from rgbdseg._base.atomic import PathLike, blamed_on, check_writable, make_folder
+from rgbdseg._base.atomic import PathLike, blamed_on, check_writable, make_folder, write_files
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.frame_writing import CAMERA_FILE
@@ -63,7 +63,10 @@ class Recording:
             make_folder((folder / name).parent)
             shutil.move(self.folder / name, folder / name)
         old = [
-            path for part in ("color", "depth") for path in folder.glob(f"{part}/*") if path.stem in earlier
+            path
+            for part in ("color", "depth", "poses")
+            for path in folder.glob(f"{part}/*")
+            if path.stem in earlier
         ]
         for path in {*old, folder / CAMERA_FILE}.difference(folder / name for name in new):
             path.unlink(missing_ok=True)
@@ -85,6 +88,9 @@ class Recording:
             future.result()
 
     def _write(self, name: str, frame: Frame, previous: Future[None] | None) -> None:
+        if frame.pose is not None:
+            rows = "".join(" ".join(map(repr, row)) + "\n" for row in frame.pose.tolist())
+            write_files(self.folder, {f"poses/{name}.txt": rows.encode()})
         write_frame(self.folder, name, frame, exact=True)
         if previous is not None:
             previous.exception()  # waits, to keep the rows in order

@@ -40,7 +40,9 @@ def pair_with_parts(frames: Sequence[Entry], others: Sequence[Entry]) -> Partner
     return _equal(_keys(frames), [key for key, _ in numbered], [entry for _, entry in numbered])
 
 
-def pair_by_time(first: Sequence[float], second: Sequence[float]) -> dict[int, int]:
+def pair_by_time(
+    first: Sequence[float], second: Sequence[float], farthest: float = MOST_SECONDS_APART
+) -> dict[int, int]:
     """Indices into `second` by those into `first`. The closest pair first, and none is used twice."""
     order = sorted(range(len(second)), key=second.__getitem__)
     times = [second[index] for index in order]
@@ -51,7 +53,7 @@ def pair_by_time(first: Sequence[float], second: Sequence[float]) -> dict[int, i
     partners: dict[int, int] = {}
     taken = set()
     for gap, i, j in sorted(candidates):
-        if gap <= MOST_SECONDS_APART and i not in partners and j not in taken:
+        if gap <= farthest and i not in partners and j not in taken:
             partners[i] = j
             taken.add(j)
     return partners
