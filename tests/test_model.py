@@ -7,19 +7,20 @@ import pytest
 import rgbdseg
 from rgbdseg import synthetic
 from rgbdseg.learning import Stage, list_features
-from rgbdseg.methods.merge.model import Model, Network, Schedule
+from rgbdseg.methods.merge.model import Network, Schedule
+from rgbdseg.methods.models import load_model, shipped_model
 
 
 @pytest.fixture
 def saved(tmp_path):
-    Model.shipped("leaves").save(tmp_path / "model.npz")
+    shipped_model("objects").save(tmp_path / "model.npz")
     return tmp_path / "model.npz"
 
 
 @pytest.fixture(scope="module")
 def labels_by():
-    frame = synthetic.plant(0, size=(320, 240)).frame
-    return lambda model: rgbdseg.segment(frame, method=rgbdseg.Leaves(model=model)).labels
+    frame = synthetic.table(0, size=(320, 240)).frame
+    return lambda model: rgbdseg.segment(frame, method=rgbdseg.Objects(model=model)).labels
 
 
 def with_inputs(model, choose, *, keep_width=False):
@@ -44,12 +45,12 @@ def test_every_feature_has_its_own_name_a_meaning_and_a_scale(stage):
 
 
 def test_a_saved_or_sent_model_gives_the_same_labels(saved, labels_by):
-    for model in (saved, pickle.loads(pickle.dumps(Model.load(saved)))):
+    for model in (saved, pickle.loads(pickle.dumps(load_model(saved)))):
         np.testing.assert_array_equal(labels_by(model), labels_by(None))
 
 
 def test_features_are_found_in_any_order(tmp_path, labels_by):
-    with_inputs(Model.shipped("leaves"), np.random.default_rng(0).permutation).save(tmp_path / "m.npz")
+    with_inputs(shipped_model("objects"), np.random.default_rng(0).permutation).save(tmp_path / "m.npz")
     assert np.mean(labels_by(tmp_path / "m.npz") == labels_by(None)) > 0.999  # sums round differently
 
 
@@ -57,7 +58,7 @@ def test_a_model_may_read_only_some_features(labels_by):
     def most(count):
         return [i for i in range(count) if i % 7 != 3]
 
-    model = Model.shipped("leaves")
+    model = shipped_model("objects")
     labels = labels_by(with_inputs(model, most))
     np.testing.assert_array_equal(labels, labels_by(with_inputs(model, most, keep_width=True)))
     assert not np.array_equal(labels, labels_by(model))
@@ -65,16 +66,16 @@ def test_a_model_may_read_only_some_features(labels_by):
 
 def test_the_schedule_is_stored_and_followed(tmp_path, labels_by):
     schedule = Schedule(early=(4.25,), growing=(), joining=(900,))
-    replace(Model.shipped("leaves"), schedule=schedule).save(tmp_path / "m.npz")
-    assert Model.load(tmp_path / "m.npz").schedule == schedule
+    replace(shipped_model("objects"), schedule=schedule).save(tmp_path / "m.npz")
+    assert load_model(tmp_path / "m.npz").schedule == schedule
     assert labels_by(tmp_path / "m.npz").max() > labels_by(None).max()
 
 
 def test_a_model_of_the_other_kind_is_refused(saved):
-    with pytest.raises(ValueError, match=r"model\.npz was trained for leaves, not objects"):
-        rgbdseg.Objects(model=saved)
-    with pytest.raises(ValueError, match="trained for objects, not leaves"):
-        rgbdseg.Leaves(model=Model.shipped("objects"))
+    with pytest.raises(ValueError, match=r"model\.npz was trained for objects, not leaves"):
+        rgbdseg.Leaves(model=saved)
+    with pytest.raises(ValueError, match="trained for leaves, not objects"):
+        rgbdseg.Objects(model=shipped_model("leaves"))
 
 
 @pytest.mark.parametrize(
@@ -98,10 +99,10 @@ def test_a_bad_model_is_refused(saved, change, cause):
         changed = {**arrays, **change}
     np.savez(saved, **changed)
     with pytest.raises(ValueError, match=cause):
-        rgbdseg.Leaves(model=saved)
+        rgbdseg.Objects(model=saved)
 
 
 def test_a_truncated_model_is_refused(saved):
     saved.write_bytes(saved.read_bytes()[:5000])
     with pytest.raises(ValueError, match="not a usable model"):
-        rgbdseg.Leaves(model=saved)
+        rgbdseg.Objects(model=saved)

@@ -18,7 +18,7 @@ from rgbdseg._base.progress import progress_bar
 from rgbdseg.calibration import Calibration
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import write_frame
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.models import shipped_model
 from rgbdseg.registration import Lens
 
 MINE = b'{"mine": 1}'
@@ -77,7 +77,7 @@ WRITERS = {
     "c.json": lambda root, _, step, **told: Calibration(LENS, LENS, np.eye(3), [step / 100, 0, 0]).save(
         root / "c.json", **told
     ),
-    "m.npz": lambda root, _, step, **told: Model.shipped(["objects", "leaves"][step]).save(
+    "m.npz": lambda root, _, step, **told: shipped_model(["objects", "leaves"][step]).save(
         root / "m.npz", **told
     ),
 }

@@ -15,7 +15,7 @@ from rgbdseg.batch import segment_folder
 from rgbdseg.calibration import Calibration
 from rgbdseg.io.cameras import read_camera
 from rgbdseg.io.folders import list_frames
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.models import load_model
 from rgbdseg.sensors import open_source
 
 RELEASED = Path(__file__).with_name("released")
@@ -45,7 +45,7 @@ def assert_is_stored_in(folder, result):
 def test_the_model_gives_the_results_that_it_gave_then(number, tmp_path):
     """This also fails if a feature keeps its name and changes its value or its scale."""
     frame = list_frames(RELEASED / "recording")[number].read()
-    Model.load(RELEASED / "model.npz").save(tmp_path / "again.npz")
+    load_model(RELEASED / "model.npz").save(tmp_path / "again.npz")
     for model in (RELEASED / "model.npz", tmp_path / "again.npz"):
         assert_is_stored_in(f"batch/{number}", rgbdseg.segment(frame, method=rgbdseg.Objects(model=model)))
 
@@ -54,7 +54,7 @@ def test_the_model_gives_the_results_that_it_gave_then(number, tmp_path):
 def test_the_kind_of_a_model_follows_from_its_cell(cell, kind, tmp_path):
     with np.load(RELEASED / "model.npz") as arrays:
         np.savez(tmp_path / "model.npz", **{**arrays, "cell": cell})
-    assert Model.load(tmp_path / "model.npz").kind == kind
+    assert load_model(tmp_path / "model.npz").kind == kind
 
 
 def test_the_calibration():

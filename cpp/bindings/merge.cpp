@@ -25,10 +25,10 @@ std::vector<Layer> copy_layers(const std::vector<LayerArrays>& arrays) {
   return layers;
 }
 
-Model make_model(int cell, const std::array<std::vector<float>, 3>& rounds,
-                 const std::array<NamedNetwork, kStages>& networks) {
+Model make_model(int cell, const std::array<std::vector<float>, 3>& rounds, bool second_look,
+ const std::array<NamedNetwork, kStages>& networks) {
   require(cell >= kSmallestCell && cell <= kLargestCell, "the macropixel size is out of range");
-  Model model{cell, {rounds[0], rounds[1], rounds[2]}, {}};
+  Model model{cell, {rounds[0], rounds[1], rounds[2]}, second_look, {}};
   const auto available = list_features();
   for (int stage = 0; stage < kStages; ++stage) {
     const auto& [names, layers] = networks[stage];
@@ -66,13 +66,13 @@ void bind_merge(py::module_& module) {
 
   module.def("merge_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
                                  const Array<uint8_t>& mask, const Model& model, float granularity,
-                                 int working_pixels, int threads) {
+                                 int working_pixels, std::optional<std::array<float, 4>> plane, std::optional<std::array<float, 3>> up, int threads) {
     const Frame frame = view_frame(color, depth, camera);
     const auto inside = view_mask(mask, frame);
     require(working_pixels > 0, "working_pixels must be positive");
     Output<int32_t> labels(inside.width, inside.height);
     const Result result = run_released(threads, [&](ThreadPool& pool) {
-      return segment(frame, inside, model, {granularity, working_pixels}, labels.image, pool);
+      return segment(frame, inside, model, {granularity, working_pixels, {plane, up}}, labels.image, pool);
     });
     return py::make_tuple(labels.array, to_array(result.objectness), to_array(result.confidence),
                           result.support);

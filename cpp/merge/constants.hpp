@@ -35,6 +35,10 @@ constexpr int kMostSupports = 8;              // candidates; each costs a pass o
 constexpr double kLeastSupportShare = 0.002;  // of the grid: a crowded table shows only in patches
 constexpr int kSupportPoints = 600;           // enough for shares of the view to within about 2%
 constexpr float kLeastSupportLogit = -4;      // a doubtful support serves better than none
+constexpr int kMoreSupports = 2;  // for models that try only distinct planes, and have seen bins
+constexpr float kSameCosine = 0.996f, kSameHeight = 0.008f;  // two planes within 5° and this are one
+constexpr float kLevelCosine = 0.94f;    // a candidate may be 20° off a given direction of up
+constexpr float kSureObjectness = 0.8f;  // the face of such a region is no support
 
 // Parts that do not touch. Their pairs grow with the square, so only large, likely ones are tried.
 constexpr int kMostLinkedParts = 48;
@@ -46,6 +50,7 @@ constexpr float kObjectThreshold = 0.5f;  // more likely an object than not
 // A small object with less confidence is nearly always a piece of a neighbour. If they do not touch, the
 // logit must at least leave that open.
 constexpr float kScrapArea = 250, kScrapConfidence = 0.25f, kScrapLogit = -2;
+constexpr int kLeastIsland = 10;  // in pixels of the frame, and no less than three grid pixels
 
 // Faces.
 constexpr float kFlatBend = 0.15f;  // a macropixel whose normals spread more lies on a rounded edge

@@ -1,5 +1,6 @@
 #include "merge/merge.hpp"
 
+#include "grid/islands.hpp"
 #include "grid/labels.hpp"
 #include "merge/faces.hpp"
 #include "merge/paint.hpp"
@@ -74,7 +75,7 @@ std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& ver
 }
 
 Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
-             const std::vector<Buffer<Border>>& bands, float granularity, const Frame& frame,
+             const std::vector<Buffer<Border>>& bands, float granularity, int least_island, const Frame& frame,
              Image<const uint8_t> mask, const Classifier& classifier, Image<int32_t> labels,
              ThreadPool& pool) {
   std::vector<int32_t> segment_of(graph.region_of.begin(), graph.region_of.end()), parents(graph.size());
@@ -86,8 +87,8 @@ Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
                           segment_of.data());
   }
   const int count = static_cast<int>(parents.size());
-  const std::vector<uint8_t> used =
-      paint_labels(graph, segment_of.data(), count, frame, mask, classifier, labels, pool);
+  paint_labels(graph, segment_of.data(), frame, mask, classifier, labels, pool);
+  const std::vector<uint8_t> used = remove_islands(labels, count + 1, least_island, pool);
 
   Result result{{0}, {0}, {}};
   std::vector<int32_t> renamed(count + 1, 0);
@@ -121,7 +122,7 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   };
   const Surface surface = make_surface(frame, mask, settings.working_pixels, pool);
   const Macropixels macropixels = make_macropixels(surface, model.cell, pool);
-  Scene scene{surface, macropixels, {}};
+  Scene scene(surface, macropixels);
   if (trace) note_grid(scene, *trace);
   const std::vector<Buffer<Border>> bands = measure_borders(surface, macropixels, pool);
   Graph graph(scene, find_seeds(scene, bands, classifier(kSeed, {}), pool), bands, pool);
@@ -131,7 +132,10 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
     merge_round(graph, pool, above(threshold));
   };
   for (const float threshold : model.schedule.early) grow(threshold);
-  scene.support = find_support(graph, classifier(kSupport, graph.region_of), pool);
+  const auto best_support = [&] {
+    return find_support(graph, settings.known, model.second_look, classifier(kSupport, graph.region_of), pool);
+  };
+  scene.support = best_support();
   graph.remeasure(pool);
   for (const float threshold : model.schedule.growing) grow(threshold);
 
@@ -157,9 +161,16 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   }));
 
   std::vector<Verdict> verdicts = judge_things(graph, classifier(kVerdict, graph.region_of), pool);
+  if (model.second_look) {
+    // The support is whole by now, and it is known what stands on it.
+    const Support first = std::exchange(scene.support, best_support());
+    if (!is_same(first, scene.support)) graph.remeasure(pool), judge_parts();
+    verdicts = judge_things(graph, classifier(kVerdict, graph.region_of), pool);
+  }
   // Training needs to see the scraps, to learn what they are.
   if (!trace) verdicts = absorb_scraps(graph, verdicts, pool);
-  Result result = paint(graph, verdicts, bands, settings.granularity, frame, mask,
+  const int least_island = model.second_look * std::max(kLeastIsland, 3 * surface.stride * surface.stride);
+  Result result = paint(graph, verdicts, bands, settings.granularity, least_island, frame, mask,
                         classifier(kPixel, graph.region_of), labels, pool);
   if (const Support& s = scene.support; s.found)
     result.support = {s.up.x, s.up.y, s.up.z, s.height({}) * surface.median_depth};

@@ -5,12 +5,14 @@
 #include <optional>
 
 #include "merge/model.hpp"
+#include "merge/support.hpp"
 
 namespace rgbdseg::merge {
 
 struct Settings {
   float granularity = 1;  // 0 gives faces, 1 whole objects, and up to 2 merges more readily
   int working_pixels = 320 * 240;
+  KnownSupport known = {};
 };
 
 struct Result {

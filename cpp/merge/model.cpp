@@ -19,7 +19,7 @@ std::array<FeatureList, kStages> list_features() {
   ThreadPool pool(1);
   const Surface surface = make_surface(frame, {mask.data(), kSide, kSide}, kPixels, pool);
   const Macropixels macropixels = make_macropixels(surface, kLargestCell, pool);
-  const Scene scene{surface, macropixels, {}};
+  const Scene scene(surface, macropixels);
   const Graph graph(scene, UnionFind(macropixels.size()), {}, pool);
 
   std::array<FeatureList, kStages> lists;

@@ -27,6 +27,8 @@ struct Schedule {
 struct Model {
   int cell = 5;  // the side of a macropixel, in grid pixels
   Schedule schedule;
+  // Whether the support and the verdicts are judged again once the objects are known, and islands removed.
+  bool second_look = false;
   std::array<Network, kStages> networks;
 };
 

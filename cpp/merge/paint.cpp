@@ -22,6 +22,8 @@ class BoundaryPainter {
     const int l = count_++;
     lanes_.x[l] = x, lanes_.y[l] = y, lanes_.vote[l] = vote, lanes_.dx[l] = dx, lanes_.dy[l] = dy;
     lanes_.normal.set(l, {surface_.normals.x(x, y), surface_.normals.y(x, y), surface_.normals.z(x, y)});
+    lanes_.grid_color.set(l, {surface_.light(x, y), surface_.red(x, y), surface_.yellow(x, y)});
+    lanes_.behind[l] = surface_.behind(x, y);
     const float reach = 2.4f / (greater(std::abs(dx), std::abs(dy)) + 1e-6f);
     const int step_x = static_cast<int>(dx * reach), step_y = static_cast<int>(dy * reach);
     set(lanes_.options[0], l, own, x - step_x, y - step_y);
@@ -140,7 +142,7 @@ void remove_specks(Image<int32_t> labels, int begin, int end) {
 
 }  // namespace
 
-std::vector<uint8_t> paint_labels(const Graph& graph, const int32_t* segment_of, int count,
+void paint_labels(const Graph& graph, const int32_t* segment_of,
                                   const Frame& frame, Image<const uint8_t> mask, const Classifier& classifier,
                                   Image<int32_t> labels, ThreadPool& pool) {
   const Macropixels& macropixels = graph.scene.macropixels;
@@ -160,7 +162,6 @@ std::vector<uint8_t> paint_labels(const Graph& graph, const int32_t* segment_of,
     }
   });
 
-  std::vector<std::atomic<uint8_t>> used(count + 1);
   pool.for_ranges(height, kRowsPerTask, [&](int begin, int end) {
     const int last_row = std::min(end * stride, labels.height);
     const Buffer<int32_t> wide(static_cast<size_t>(width) * stride), offsets(width);
@@ -184,17 +185,8 @@ std::vector<uint8_t> paint_labels(const Graph& graph, const int32_t* segment_of,
 
     int32_t* label = labels.row(begin * stride);
     const uint8_t* inside = mask.row(begin * stride);
-    for (int first = 0, size = (last_row - begin * stride) * labels.width; first < size; first += 32) {
-      const int last = std::min(first + 32, size), leading = inside[first] ? label[first] : 0;
-      int differences = 0;
-      for (int i = first; i < last; ++i) differences |= (label[i] = inside[i] ? label[i] : 0) ^ leading;
-      for (int i = first; i < (differences ? last : first + 1); ++i) {
-        if (!used[label[i]].load(std::memory_order_relaxed))
-          used[label[i]].store(1, std::memory_order_relaxed);
-      }
-    }
+    for (int i = 0, size = (last_row - begin * stride) * labels.width; i < size; ++i) label[i] = inside[i] ? label[i] : 0;
   });
-  return {used.begin(), used.end()};
 }
 
 }  // namespace rgbdseg::merge

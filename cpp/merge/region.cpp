@@ -27,6 +27,19 @@ float deviation(float mean_square, float squared_mean) {
 
 }  // namespace
 
+Scene::Scene(const Surface& surface, const Macropixels& macropixels) : surface(surface), macropixels(macropixels) {
+  Float3 sum;
+  float area = 0, light = 0, chroma = 0;
+  for (int i = 0; i < macropixels.size(); i += 7) {
+    const Macropixel& m = macropixels.items[i];
+    area += m.area, sum += m.color * m.area;
+    light += m.area * square(m.color.x), chroma += m.area * (square(m.color.y) + square(m.color.z));
+  }
+  const float share = 1 / greater(area, 1);
+  light_spread = deviation(light * share, square(sum.x * share));
+  chroma_spread = deviation(chroma * share, square(sum.y * share) + square(sum.z * share));
+}
+
 Reach Reach::none() {
   Reach reach;
   reach.values.fill(kNone);
@@ -103,6 +116,9 @@ void Region::add_outline(const Border& border, bool as_a, float times) {
   sums[kOutlineBulge] += times * m[kFarConvexity];
   sums[kOutlineStep] += times * m[kWideStep];
   sums[kOutlineHole] += times * (m[kLength] - m[kSolidLength]);
+  sums[kOutlineDark] += times * m[kDarkLine];
+  sums[kOutlineDoubt] += times * m[kSeedDoubt];
+  sums[kOutlineHollow] += times * m[kHollow];
 }
 
 template <class AnyRow>
@@ -175,6 +191,9 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   row("outline_bulge", 4, sums[R::kOutlineBulge] * per_length, "the convexity across its outline");
   row("outline_step", 1, sums[R::kOutlineStep] * per_length, "the step in colour across its outline");
   row("outline_hole", 2, sums[R::kOutlineHole] * per_length, "the share of its outline without depth");
+  row("outline_dark", 10, sums[R::kOutlineDark] * per_length, "how much darker its outline is than both sides");
+  row("outline_doubt", 3, sums[R::kOutlineDoubt] * per_length, "the seed network's belief in its outline");
+  row("outline_hollow", 8, sums[R::kOutlineHollow] * per_length, "the concavity across its outline");
 }
 
 Shape::Shape(const Region& region, const Scene& scene) {

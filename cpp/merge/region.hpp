@@ -24,6 +24,10 @@ struct Support {
     const float u = dot(across, point - centre), v = dot(along, point - centre), c = 0.70710678f;
     return {u, c * (u + v), v, c * (v - u), -u, -c * (u + v), -v, c * (u - v)};
   }
+  Float3 direction(int d) const {
+    constexpr float c = 0.70710678f, kCos[kDirections] = {1, c, 0, -c, -1, -c, 0, c};
+    return across * kCos[d] + along * kCos[(d + 6) % kDirections];
+  }
   // The distance beyond the visible part's outline; negative within it.
   float outside(Float3 point) const {
     const Footprint own = footprint(point);
@@ -38,6 +42,9 @@ struct Scene {
   const Surface& surface;
   const Macropixels& macropixels;
   Support support;
+  float light_spread = 0, chroma_spread = 0;  // between macropixels; both are 0 in a blank picture
+
+  Scene(const Surface& surface, const Macropixels& macropixels);
 };
 
 // The greatest values over a region's macropixels.
@@ -91,6 +98,9 @@ struct Region {
     kOutlineBulge,
     kOutlineStep,
     kOutlineHole,
+    kOutlineDark,
+    kOutlineDoubt,
+    kOutlineHollow,
     kHistogram = 24,
     kSums = kHistogram + kColorChannels
   };
@@ -147,6 +157,8 @@ void describe_frame(const Scene& scene, AnyRow& row) {
       "log2 of long-range over short-range noise");
   row("log_focal", 1, with_depth * rough_log2(s.camera.fx / 262), "log2 of the focal length over a Kinect's");
   row("color_noise", 0.3f, s.color_noise, "the noise of light");
+  row("flatness", 3, 4 / (4 + scene.light_spread), "1 if its light is the same everywhere, and else near 0");
+  row("greyness", 2, 2 / (2 + scene.chroma_spread), "the same for its chroma");
 }
 
 inline void describe_region(const Region&, const Shape& shape, const Scene&, Row& row) {

@@ -11,6 +11,7 @@ struct Point {
   float centrality;  // its share, favouring the middle of the view
   float tolerance;
   bool of_small_region;
+  float objectness;
 };
 
 std::vector<Point> sample_points(const Graph& graph) {
@@ -27,7 +28,7 @@ std::vector<Point> sample_points(const Graph& graph) {
         m.solid * fast_exp(-10 * (square(m.x / surface.width - 0.5f) + square(m.y / surface.height - 0.5f)));
     const bool small = graph.regions[graph.region_of[i]].area() < 0.04f * surface.width * surface.height;
     const float tolerance = (2 * surface.waviness * m.point.z + 0.004f) * m.point.z;
-    points.push_back({m.point, m.normal, m.solid, centrality, tolerance, small});
+    points.push_back({m.point, m.normal, m.solid, centrality, tolerance, small, graph.regions[graph.region_of[i]].objectness()});
     total += m.solid, total_centrality += centrality;
   }
   for (Point& point : points) point.weight /= total, point.centrality /= total_centrality;
@@ -38,15 +39,16 @@ bool lies_on(const Support& plane, const Point& point) {
   return (std::abs(plane.height(point.position)) < point.tolerance) & (dot(plane.up, point.normal) > 0.85f);
 }
 
-// Refits the plane to the points on it, and finds its outline.
-void settle(Support& plane, const std::vector<Point>& points) {
+// Refits as much of the plane as is not known to the points on it, and finds its outline.
+void settle(Support& plane, const std::vector<Point>& points, const KnownSupport& known) {
   PointMoments moments;
   for (const Point& point : points) {
     if (lies_on(plane, point)) moments.add(point.position, point.weight * square(0.005f / point.tolerance));
   }
   if (moments.weight > 0) {
-    plane.centre = moments.mean().as<float>();
-    plane.up = fitted_normal(moments.covariance(), plane.up, 0.005);
+    const Float3 mean = moments.mean().as<float>();
+    plane.centre = known.plane ? mean - plane.up * plane.height(mean) : mean;
+    if (!known.plane && !known.up) plane.up = fitted_normal(moments.covariance(), plane.up, 0.005);
   }
   const Float3 sideways = std::abs(plane.up.x) < 0.9f ? Float3{1, 0, 0} : Float3{0, 0, 1};
   plane.along = unit(cross(plane.up, sideways)), plane.across = cross(plane.along, plane.up);
@@ -63,11 +65,12 @@ enum { kOn, kBelow, kAbove, kOver, kLow, kTouching, kSmall, kParallelAbove, kPar
 // Where the points lie, seen from a plane.
 struct Surroundings {
   float shares[kKinds], central[kKinds], height_over, central_distance;
+  float objects, objects_over, objects_below, objects_on, objects_height, facing, steep_below, leaning_in, leaning_out;
 };
 
 Surroundings sum_surroundings(const Support& plane, const std::vector<Point>& points) {
   Surroundings sums{};
-  auto& [shares, central, height_over, central_distance] = sums;
+  float *shares = sums.shares, *central = sums.central;
   for (const Point& point : points) {
     const float height = plane.height(point.position), level = dot(plane.up, point.normal);
     const bool above = height > point.tolerance, below = height < -point.tolerance;
@@ -83,8 +86,14 @@ Surroundings sum_surroundings(const Support& plane, const std::vector<Point>& po
                                 below && level > 0.95f};
     for (int k = 0; k < kKinds; ++k)
       shares[k] += kinds[k] * point.weight, central[k] += kinds[k] * point.centrality;
-    height_over += over * point.weight * height;
-    central_distance += point.centrality * std::abs(height);
+    sums.height_over += over * point.weight * height;
+    sums.central_distance += point.centrality * std::abs(height);
+    const float object = point.weight * point.objectness, wall = (point.weight - object) * (level < 0.7f);
+    sums.objects += object, sums.objects_over += object * over, sums.objects_below += object * below;
+    sums.objects_on += object * kinds[kOn], sums.objects_height += object * height;
+    sums.facing += point.centrality * level, sums.steep_below += wall * below;
+    const bool inward = dot(point.normal, plane.centre - point.position) + level * height > 0;
+    sums.leaning_in += wall * (above & inward), sums.leaning_out += wall * (above & !inward);
   }
   return sums;
 }
@@ -120,6 +129,18 @@ Subject describe_plane(const Graph& graph, int r, int largest, const Support& pl
   describe_shares(around.shares, row);
   row.group("central_share", "The root of the share of central points");
   describe_shares(around.central, row);
+  const float per_object = 1 / (around.objects + 1e-3f);
+  row.group("objects", "The objects, once they are known");
+  row("own", 3, graph.regions[r].objectness(), "the region's own objectness");
+  row("over", 3, around.objects_over * per_object, "the share of them over the plane and within its outline");
+  row("below", 6, around.objects_below * per_object, "the share below it");
+  row("on", 4, around.objects_on * per_object, "the share in it");
+  row("height", 12, around.objects_height * per_object, "their mean height");
+  row.group("walls", "The other surfaces");
+  row("facing", 3, around.facing, "the mean cosine between their normals and the plane's");
+  row("below", 4, std::sqrt(around.steep_below), "the root of the share that are steep and below it");
+  row("inward", 4, std::sqrt(around.leaning_in), "the same for those above it that face its middle");
+  row("outward", 4, std::sqrt(around.leaning_out), "the same for those above it that face away");
   row.group("pose", "Its plane, from the camera");
   row("normal_x", 2, std::abs(plane.up.x), "the size of its normal's sideways part");
   row("normal_y", 2, plane.up.y, "its normal's downward part");
@@ -138,20 +159,39 @@ void list_support_features(const Graph& graph, FeatureList& list) {
   describe_plane(graph, 0, 0, {}, {}, list);
 }
 
-Support find_support(const Graph& graph, const Classifier& classifier, ThreadPool& pool) {
+Support find_support(const Graph& graph, const KnownSupport& known, bool distinct, const Classifier& classifier, ThreadPool& pool) {
   const Surface& surface = graph.scene.surface;
+  if (known.plane) {
+    const auto [a, b, c, d] = *known.plane;
+    const Float3 up{a, b, c}, ahead{0, 0, 1};
+    Support plane{surface.has_depth, up, {}, {}, ahead - up * (c + d / surface.median_depth)};
+    settle(plane, sample_points(graph), known);
+    return plane.found ? plane : Support{};
+  }
+  const auto normal_of = [&](int r) {
+    return known.up ? Float3{(*known.up)[0], (*known.up)[1], (*known.up)[2]} : graph.shapes[r].normal;
+  };
   std::vector<int> candidates;
   const auto solid_area = [&](int r) { return graph.regions[r].points.weight; };
   for (int r = 0; r < graph.size(); ++r) {
     const Shape& shape = graph.shapes[r];
     if (solid_area(r) >= kLeastSupportShare * surface.width * surface.height &&
-        dot(shape.normal, shape.centre) < 0)
+        dot(shape.normal, shape.centre) < 0 && (!known.up || dot(shape.normal, normal_of(r)) > kLevelCosine))
       candidates.push_back(r);
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [&](int a, int b) { return solid_area(a) > solid_area(b); });
-  candidates.resize(std::min<size_t>(candidates.size(), kMostSupports));
-  const int count = static_cast<int>(candidates.size());
+  int count = 0;
+  for (size_t i = 0; i < candidates.size() && count < kMostSupports + distinct * kMoreSupports; ++i) {
+    const Shape& shape = graph.shapes[candidates[i]];
+    const auto repeats = [&](int r) {
+      const Shape& other = graph.shapes[r];
+      return dot(shape.normal, other.normal) > kSameCosine &&
+             std::abs(dot(other.normal, shape.centre - other.centre)) < kSameHeight;
+    };
+    const bool is_object = graph.regions[candidates[i]].objectness() > kSureObjectness;
+    if (!distinct || !(is_object || std::any_of(&candidates[0], &candidates[0] + count, repeats))) candidates[count++] = candidates[i];
+  }
   if (count == 0) return {};
 
   const std::vector<Point> points = sample_points(graph);
@@ -159,8 +199,8 @@ Support find_support(const Graph& graph, const Classifier& classifier, ThreadPoo
   std::vector<Surroundings> surroundings(count);
   pool.for_ranges(count, 1, [&](int i, int) {
     const Shape& shape = graph.shapes[candidates[i]];
-    planes[i] = {true, shape.normal, {}, {}, shape.centre};
-    settle(planes[i], points);
+    planes[i] = {true, normal_of(candidates[i]), {}, {}, shape.centre};
+    settle(planes[i], points, known);
     surroundings[i] = sum_surroundings(planes[i], points);
   });
 
@@ -174,8 +214,13 @@ Support find_support(const Graph& graph, const Classifier& classifier, ThreadPoo
       [&](int i, float logit, float) {
         if (logit > best_logit) best_logit = logit, best = planes[i];
       });
-  if (best.found) settle(best, points);
+  if (best.found) settle(best, points, known);
   return best;
+}
+
+bool is_same(const Support& a, const Support& b) {
+  if (!a.found || !b.found) return a.found == b.found;
+  return dot(a.up, b.up) > kSameCosine && std::abs(a.height(b.centre)) < kSameHeight;
 }
 
 }  // namespace rgbdseg::merge

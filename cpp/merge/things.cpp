@@ -1,5 +1,7 @@
 #include "merge/things.hpp"
 
+#include "merge/layout.hpp"
+
 namespace rgbdseg::merge {
 namespace {
 
@@ -86,6 +88,7 @@ class Context {
  public:
   explicit Context(const Graph& graph)
       : graph_(graph),
+        layout_(graph),
         neighbours_(sum_neighbours(graph)),
         cluster_of_(graph.size()),
         clusters_(find_clusters(graph, neighbours_, cluster_of_.data())) {
@@ -140,11 +143,13 @@ class Context {
     row("standing", 2, cluster.standing / side, "its contact with the support, over the root of its area");
     row("objectness", 2, cluster.objectness / cluster.area, "its mean objectness");
     describe_reach(cluster.reach, support, row);
+    layout_.describe(r, row);
     return {r};
   }
 
  private:
   const Graph& graph_;
+  Layout layout_;
   std::vector<Neighbours> neighbours_;
   Buffer<int32_t> cluster_of_;
   std::vector<Cluster> clusters_;

@@ -12,7 +12,7 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.workspace import Workspace
 from rgbdseg.io.frames import read_frame
 from rgbdseg.methods.clustering_game import Game
-from rgbdseg.methods.merge.settings import Leaves, Objects
+from rgbdseg.methods.learned import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 from rgbdseg.methods.settings_files import read_settings, write_settings
 from rgbdseg.pipeline import segment

@@ -11,6 +11,9 @@ _Block = tuple[int, float, Floats | None, float, float]
 
 def instruction_set() -> str: ...
 def to_metres(raw: Floats, metres_per_unit: float, /) -> Floats: ...
+def group_leaves(
+    answers: Floats, window: tuple[int, int, int, int], mask: Mask, rules: Sequence[float], threads: int
+) -> tuple[Labels, Floats]: ...
 def median_depth(depth: Floats, /) -> float: ...
 def register_depth(
     depth: Floats,
@@ -128,6 +131,7 @@ class MergeModel:
         self,
         cell: int,
         schedule: Sequence[Sequence[float]],
+        second_look: bool,
         networks: Sequence[tuple[Sequence[str], Sequence[tuple[Floats, Floats]]]],
         /,
     ) -> None: ...
@@ -141,6 +145,8 @@ def merge_segment(
     model: MergeModel,
     granularity: float,
     working_pixels: int,
+    support: Sequence[float] | None,
+    up: Sequence[float] | None,
     threads: int,
     /,
 ) -> tuple[Labels, Floats, Floats, list[float] | None]: ...

@@ -17,7 +17,7 @@ from rgbdseg.calibration import Calibration
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.images import encode_labels
 from rgbdseg.io.labels import read_ids
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.models import shipped_model
 from rgbdseg.registration import Lens
 
 
@@ -92,7 +92,7 @@ def test_a_change_redoes_the_result(make_set, out, tmp_path, video, monkeypatch,
             path.write_bytes(encode_labels(np.tri(120, 160, 100 + step, dtype=np.int32)))
             return {"mask": path}
         elif what == "model":
-            replace(Model.shipped("objects"), cell=5 - step).save(path)
+            replace(shipped_model("objects"), cell=5 - step).save(path)
             return {"method": rgbdseg.Objects(model=path)}
         elif what == "setting":
             return {"method": rgbdseg.Objects(granularity=step)}

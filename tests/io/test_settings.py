@@ -5,7 +5,7 @@ import pytest
 
 import rgbdseg
 from rgbdseg.methods import METHODS
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.models import shipped_model
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -23,7 +23,7 @@ def test_changed_settings_come_back_whatever_an_editor_saves(tmp_path, encoding)
 
 
 def test_a_model_moves_with_its_settings(tmp_path):
-    Model.shipped("leaves").save(tmp_path / "old/m.npz")
+    shipped_model("leaves").save(tmp_path / "old/m.npz")
     rgbdseg.write_settings(tmp_path / "old/s.json", rgbdseg.Leaves(model=tmp_path / "old/m.npz"))
     (tmp_path / "old").rename(tmp_path / "new")
     assert rgbdseg.read_settings(tmp_path / "new/s.json").model.samefile(tmp_path / "new/m.npz")
@@ -31,7 +31,7 @@ def test_a_model_moves_with_its_settings(tmp_path):
 
 def test_a_model_in_memory_is_refused(tmp_path):
     with pytest.raises(ValueError, match="save it"):
-        rgbdseg.write_settings(tmp_path / "s.json", rgbdseg.Leaves(model=Model.shipped("leaves")))
+        rgbdseg.write_settings(tmp_path / "s.json", rgbdseg.Leaves(model=shipped_model("leaves")))
     assert not list(tmp_path.iterdir())
 
 

@@ -6,15 +6,15 @@ import pytest
 import rgbdseg
 from rgbdseg import metrics, synthetic
 from rgbdseg.io.frames import write_frame
-from rgbdseg.learning.examples import collect
-from rgbdseg.learning.samples import rendered_sample
+from rgbdseg.learning.objects.examples import collect
+from rgbdseg.learning.objects.samples import rendered_sample
 from rgbdseg.methods.merge.features import Stage, list_features
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.models import shipped_model
 
 
 def test_a_model_is_shown_the_features_that_it_reads():
-    model = Model.shipped("objects")
-    sample = rendered_sample(synthetic.table(0), edges_follow_depth=True)
+    model = shipped_model("objects")
+    sample = rendered_sample(synthetic.table(0), edges_follow_color=True)
     found = collect(model, sample, list(Stage), np.random.default_rng(0))
     for stage in Stage:
         examples, network = found[stage], model.networks[stage]
@@ -32,7 +32,12 @@ def test_train_writes_a_model_that_finds_objects(command, tmp_path):
         scene = synthetic.table(seed, size=(320, 240))
         write_frame(tmp_path / "set", str(seed), scene.frame, scene.truth)
     model = tmp_path / "mine.npz"
-    assert command("train", tmp_path / "set", "-o", model, "--scenes", 20, "--real-share", 0.6)[0] == 0
+    assert (
+        command(
+            "train", tmp_path / "set", "-o", model, "--start", "scratch", "--scenes", 20, "--real-share", 0.6
+        )[0]
+        == 0
+    )
     scene = synthetic.table(9, arrangement="apart")
     objects = rgbdseg.segment(scene.frame, method=rgbdseg.Objects(model=model)).objects
     assert metrics.overlap(objects, scene.truth).f > 0.6

@@ -28,7 +28,7 @@ from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
-from rgbdseg.methods.merge.settings import Merge
+from rgbdseg.methods.learned import Learned
 from rgbdseg.pipeline import prepare
 from rgbdseg.results.inventory import Inventory
 from rgbdseg.results.saving import result_names
@@ -96,8 +96,8 @@ def segment_folder(
 
     if mask is not None:
         mask = read_mask(mask) if isinstance(mask, str | os.PathLike) else np.asarray(mask)
-    model = method.load_model() if isinstance(method, Merge) else None
-    if isinstance(method, Merge) and method.model is not None:
+    model = method.load_model() if isinstance(method, Learned) else None
+    if isinstance(method, Learned) and method.model is not None:
         method = replace(method, model=model)  # the file may change during the run
     choices = Choices(method, mask, depth_range, seed, keep_frames, checked_exports(export))
     stamp = digest(versions.__version__, choices, model, track)

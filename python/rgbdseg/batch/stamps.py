@@ -44,6 +44,8 @@ def _plain(value: object) -> object:
         return hashlib.sha256(value.read_bytes()).hexdigest() if value.is_file() else "missing"
     if isinstance(value, np.ndarray):
         return value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).hexdigest()
+    if isinstance(value, bytes):
+        return hashlib.sha256(value).hexdigest()
     if isinstance(value, np.generic):
         return value.item()
     if is_dataclass(value):

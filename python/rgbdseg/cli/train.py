@@ -16,27 +16,31 @@ from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.summary import summarise
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.learning import training
-from rgbdseg.methods.merge.model import is_model
+from rgbdseg.methods.model_files import KINDS, is_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sets", type=Path, metavar="SET", nargs="*", help="a folder of labelled frames")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
     options.add_overwrite(parser)
-    parser.add_argument("--method", choices=training.RECIPES, default="objects", help="default: objects")
+    parser.add_argument("--method", choices=KINDS, default="objects", help="default: objects")
+    parser.add_argument(
+        "--start",
+        metavar="MODEL",
+        help='"shipped", "scratch" or a file to go on from (default: shipped if there are sets)',
+    )
     parser.add_argument(
         "--scenes",
         type=int,
         default=training.DEFAULT_SCENES,
         metavar="N",
-        help="frames in the largest rounds; time grows with it (default: %(default)s)",
+        help="the size of the run; time grows with it (default: %(default)s)",
     )
     parser.add_argument(
         "--real-share",
         type=float,
-        default=training.DEFAULT_REAL_SHARE,
         metavar="S",
-        help="the share of them drawn from the sets, up to 0.9 (default: %(default)s)",
+        help="the share drawn from the sets, up to 0.9 (default: 0.3 for objects, 0.75 for leaves)",
     )
     add_input_options(parser)
     add_folder_options(parser, labelled=True)
@@ -52,6 +56,7 @@ def run(args: argparse.Namespace) -> None:
     model = training.train(
         frames,
         method=args.method,
+        start=args.start,
         scenes=args.scenes,
         real_share=args.real_share,
         seed=args.seed,

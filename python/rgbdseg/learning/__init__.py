@@ -1,4 +1,4 @@
-"""Training models for the merge method. It needs PyTorch: `pip install ".[train]"`."""
+"""Training models. It needs PyTorch: `pip install ".[train]"`."""
 
 from rgbdseg.learning.training import train
 from rgbdseg.methods.merge.features import Feature, Stage, list_features

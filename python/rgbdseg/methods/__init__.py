@@ -6,7 +6,7 @@ from inspect import signature
 from rgbdseg._base.checks import check_choice
 from rgbdseg.methods.base import Method
 from rgbdseg.methods.clustering_game import Game
-from rgbdseg.methods.merge.settings import Leaves, Objects
+from rgbdseg.methods.learned import Leaves, Objects
 from rgbdseg.methods.potts import Potts
 
 METHODS: dict[str, Callable[..., Method]] = {

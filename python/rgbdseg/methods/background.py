@@ -3,7 +3,7 @@
 import numpy as np
 
 from rgbdseg.methods.base import Job, Judgement, Partition
-from rgbdseg.methods.merge.settings import Objects
+from rgbdseg.methods.learned import Objects
 from rgbdseg.metrics.overlaps import Overlaps
 
 

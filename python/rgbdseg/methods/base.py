@@ -22,6 +22,9 @@ class Job:
     mask: Mask
     seed: int
     threads: int
+    # What the caller knows of the support, in camera axes and metres: the plane, or only its unit normal.
+    support: Plane | None = None
+    up: tuple[float, float, float] | None = None
 
     @property
     def growth(self) -> float:

@@ -90,7 +90,7 @@ def random_block(rng: Rng, half: Array) -> list[Thing]:
         rows,
         gap,
         layers=2 if count < 25 and rng.random() < 0.35 else 1,
-        prints=count if is_plain else min(count, int(rng.choice([1, 1, 1, 2, 4, 8]))),
+        prints=count if is_plain else min(count, int(rng.choice([1, 1, 1, 2, 4, 8, 24, 24]))),
         finish=finish,
         missing=sometimes(rng, 0.45, 0.05, 0.5),
         unevenness=float(rng.choice([0, 0, 0.01, 0.03, 0.25])),

@@ -1,14 +1,9 @@
-"""The learned part of the merge method, and its file: a NumPy archive of plain arrays."""
+"""The learned part of the merge method."""
 
 from __future__ import annotations
 
-import io
-import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,21 +11,15 @@ from numpy.typing import NDArray
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
-from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.caching import cached_property
 from rgbdseg._base.checks import check_choice
-from rgbdseg._base.overwriting import save_file
-from rgbdseg._base.versions import check_version
 from rgbdseg.methods.merge import version_1
 from rgbdseg.methods.merge.features import Stage
+from rgbdseg.methods.model_files import KINDS, Arrays, StoredModel
 
-FORMAT_VERSION = 2
-KINDS = ("objects", "leaves")
-_MOST_BYTES = 16_000_000
 _MOST_ROUNDS = 100
 
 Layers = tuple[tuple[Floats, Floats], ...]  # the weights (outputs, inputs) and biases of each
-_Arrays = Mapping[str, NDArray[Any]]
 
 
 class Network(NamedTuple):
@@ -52,19 +41,21 @@ class Schedule(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(StoredModel):
     """The networks, and what they were trained with.
 
     Attributes:
         kind: "objects" or "leaves". None if that is not known, and then either method accepts the model.
         cell: the side of a macropixel, in grid pixels.
         networks: a stage without one gives logits of 0.
+        second_look: whether the support and the verdicts are judged again once the objects are known.
     """
 
     kind: str | None
     cell: int
     networks: Mapping[Stage, Network]
     schedule: Schedule = field(default_factory=Schedule)
+    second_look: bool = True
 
     def __post_init__(self) -> None:
         if self.kind is not None:
@@ -76,14 +67,20 @@ class Model:
     @cached_property
     def compiled(self) -> _core.MergeModel:
         networks = [self.networks.get(stage, Network()) for stage in Stage]
-        return _core.MergeModel(self.cell, self.schedule, networks)
+        return _core.MergeModel(self.cell, self.schedule, self.second_look, networks)
 
     def __reduce__(self) -> tuple[type[Model], tuple[object, ...]]:
-        return Model, (self.kind, self.cell, self.networks, self.schedule)  # `compiled` has no pickle
+        return Model, (
+            self.kind,
+            self.cell,
+            self.networks,
+            self.schedule,
+            self.second_look,
+        )  # `compiled` has no pickle
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """What the file holds."""
-        values: dict[str, Any] = {"version": FORMAT_VERSION, "kind": self.kind or "", "cell": self.cell}
+        values: dict[str, Any] = {"kind": self.kind or "", "cell": self.cell}
+        values["second_look"] = self.second_look
         for part, rounds in self.schedule._asdict().items():
             values[f"schedule_{part}"] = np.array(rounds, np.float64)
         for stage, network in self.networks.items():
@@ -93,58 +90,23 @@ class Model:
         return {name: np.asarray(value) for name, value in values.items()}
 
     @staticmethod
-    def from_arrays(arrays: _Arrays) -> Model:
-        if check_version(arrays["version"].item(), FORMAT_VERSION) == 1:
+    def from_arrays(arrays: Arrays) -> Model:
+        if arrays["version"] == 1:
             arrays = version_1.upgraded(arrays)
         return Model(
             arrays["kind"].item() or None,
             int(arrays["cell"]),
             {stage: _network(arrays, stage) for stage in Stage},
             Schedule(*(tuple(arrays[f"schedule_{part}"].tolist()) for part in Schedule._fields)),
+            bool(arrays["second_look"]),
         )
-
-    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """A file that is not a model is replaced only with `overwrite`."""
-        stream = io.BytesIO()
-        np.savez_compressed(stream, **self.to_arrays())  # type: ignore[arg-type]
-        save_file(path, stream.getvalue(), is_model, overwrite=overwrite)
-
-    @staticmethod
-    def load(path: PathLike) -> Model:
-        status = Path(path).stat()
-        return _load(Path(path).absolute(), status.st_mtime_ns, status.st_size)
-
-    @staticmethod
-    @lru_cache
-    def shipped(kind: str) -> Model:
-        return Model.load(Path(__file__).parents[2] / "models" / f"{kind}.npz")
-
-
-def is_model(path: Path) -> bool:
-    try:
-        Model.load(path)
-    except ValueError:
-        return False
-    return True
 
 
 def _key(stage: Stage, part: int | str) -> str:
     return f"{stage.name.lower()}_{part}"
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, *_stamp: int) -> Model:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES:
-                raise ValueError("it is far too large")
-        with np.load(path, allow_pickle=False) as arrays:
-            return Model.from_arrays(arrays)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, IndexError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} is not a usable model, as `rgbdseg train` writes: {error}") from None
-
-
-def _network(arrays: _Arrays, stage: Stage) -> Network:
+def _network(arrays: Arrays, stage: Stage) -> Network:
     layers = [arrays[_key(stage, 0)]]
     while _key(stage, len(layers)) in arrays:
         layers.append(arrays[_key(stage, len(layers))])

@@ -101,6 +101,7 @@ _KIND_OF_CELL = {5: "objects", 4: "leaves"}
 def upgraded(arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     """The arrays of a version 1 file, with those that version 2 adds."""
     added = {"kind": np.array(_KIND_OF_CELL.get(int(arrays["cell"]), ""))}
+    added["second_look"] = np.array(False)
     for part, rounds in _SCHEDULE.items():
         added[f"schedule_{part}"] = np.array(rounds)
     for stage, names in _FEATURES.items():

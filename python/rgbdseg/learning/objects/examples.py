@@ -10,15 +10,16 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats, Labels
-from rgbdseg.learning.samples import UNSCORED, Sample
+from rgbdseg.learning.objects.samples import UNSCORED, Sample
 from rgbdseg.methods.merge.features import Stage
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.pipeline import prepare
 from rgbdseg.synthetic.chance import Rng
 
 _KEPT_PER_FRAME = {Stage.SEED: 250, Stage.GROW: 450, Stage.JOIN: 300, Stage.PIXEL: 400}
-_KEPT_OTHERWISE = 100
+_KEPT_OTHERWISE = 120
 _BETWEEN_BACKGROUNDS = 0.25  # the weight of a pair in which neither is an object
+_LEAST_PURITY = 0.7
 
 
 @dataclass(frozen=True)
@@ -126,5 +127,6 @@ class _Truth:
         table[np.arange(count), major] = 0
         elsewhere = np.where(major[a] == major[b], table.max(axis=1)[a], largest[a])
         matters = np.where(self._is_object[major[a]] | self._is_object[major[b]], 1, _BETWEEN_BACKGROUNDS)
-        purity = trusted * largest / np.maximum(areas, 1)
+        # Joining a region that is mixed already matters less, but enough that one slip starts no avalanche.
+        purity = trusted * np.maximum(largest / np.maximum(areas, 1), _LEAST_PURITY)
         return [shared / np.maximum(shared + elsewhere, 1)], [cost[a] * matters * purity[b]]

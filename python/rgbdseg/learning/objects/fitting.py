@@ -9,11 +9,13 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from rgbdseg.learning.examples import Examples
+from rgbdseg.learning.objects.examples import Examples
 from rgbdseg.methods.merge.model import Layers
 from rgbdseg.synthetic.chance import Rng
 
-_BATCH = 512
+_BATCH = 1024
+_EPOCHS, _FEWEST_STEPS = 6, 300
+_DROPOUT = 0.06  # the share of inputs hidden, so that no one feature is trusted too far on a new camera
 
 
 def random_layers(widths: list[int], rng: Rng) -> Layers:
@@ -35,19 +37,26 @@ def _on_one_thread() -> Iterator[None]:
 
 
 @_on_one_thread()
-def fit(start: Layers, examples: Examples, steps: int, rng: Rng) -> Layers:
+def fit(start: Layers, examples: Examples, rate: float, rng: Rng) -> Layers:
     """Minimise the weighted cross-entropy, from the weights of `start`."""
+    steps = _FEWEST_STEPS + _EPOCHS * len(examples.features) // _BATCH
     layers = [(torch.tensor(w, requires_grad=True), torch.tensor(b, requires_grad=True)) for w, b in start]
     parameters = [tensor for layer in layers for tensor in layer]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW(parameters, weight_decay=0.2, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 5e-3, total_steps=steps, pct_start=0.1, cycle_momentum=False
+        optimiser, rate, total_steps=steps, pct_start=0.1, cycle_momentum=False
     )
     features, targets = torch.from_numpy(examples.features), torch.from_numpy(examples.targets)
-    weights = torch.from_numpy(examples.weights / examples.weights[:, 0].mean())
+    # Examples are drawn by their first weight, which leaves only the ratios of the others to apply.
+    totals = np.cumsum(examples.weights[:, 0], dtype=np.float64)
+    weights = torch.from_numpy(examples.weights / (examples.weights[:, :1] + 1e-12))
+    usual = features[::16].float().mean(0)
+    kept = torch.from_numpy((rng.random((8 * _BATCH, len(usual))) > _DROPOUT) / np.float32(1 - _DROPOUT))
     for _ in range(steps):
-        rows = torch.from_numpy(rng.integers(len(features), size=_BATCH))
-        values = features.index_select(0, rows).float()
+        rows = torch.from_numpy(np.searchsorted(totals, np.sort(rng.random(_BATCH)) * totals[-1]))
+        values = (features.index_select(0, rows) - usual) * kept.narrow(
+            0, int(rng.integers(7 * _BATCH)), _BATCH
+        ) + usual
         for index, (weight, bias) in enumerate(layers):
             values = torch.nn.functional.linear(values.relu() if index else values, weight, bias)
         loss = torch.nn.functional.binary_cross_entropy_with_logits(

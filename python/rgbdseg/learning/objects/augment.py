@@ -10,21 +10,18 @@ import numpy as np
 from rgbdseg._base.arrays import Bytes
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.learning.samples import Sample
+from rgbdseg.learning.objects.prints import printed_on
+from rgbdseg.learning.objects.samples import UNSCORED, Sample
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise
 
 
-def vary(sample: Sample, rng: Rng, *, plants: bool) -> Sample:
-    """Another view, light and sensor. Plants keep their hue, and without depth may be any way up."""
+def vary(sample: Sample, rng: Rng) -> Sample:
+    """Another view, light and sensor. Either cue may be missing, since the other must then do alone."""
     frame = sample.frame
     height, width = frame.shape
     camera = frame.camera_or_typical()
-    zoom = log_uniform(rng, 0.7, 2) if rng.random() < 0.6 else 1.0
-    degrees = (
-        rng.uniform(0, 360)
-        if plants and not np.any(frame.depth is not None and frame.depth > 0)
-        else rng.normal(0, 7) * (rng.random() < 0.5)
-    )
+    zoom = log_uniform(rng, 0.6, 2.2) if rng.random() < 0.6 else 1.0
+    degrees = rng.normal(0, 7) * (rng.random() < 0.5)
     size = (round(width * min(zoom, 1.2)), round(height * min(zoom, 1.2)))
     warp = np.asarray(cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, zoom), float)
     warp[:, 2] += np.subtract(size, (width, height)) / 2 + rng.integers(-4, 5, 2)
@@ -35,18 +32,21 @@ def vary(sample: Sample, rng: Rng, *, plants: bool) -> Sample:
         return cv2.warpAffine(image, warp, size, flags=how, borderMode=outside)
 
     color = warped(frame.color, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+    on_support = None if sample.on_support is None else warped(sample.on_support.view(np.uint8)).view(bool)
+    if on_support is not None and rng.random() < 0.3:
+        color = printed_on(color, on_support, rng)
     depth = None
-    if frame.depth is not None and rng.random() > 0.03:
+    if frame.depth is not None and rng.random() > 0.05:
         depth = _degraded(warped(frame.depth), rng)
     cx, cy = warp @ (camera.cx, camera.cy, 1)
     camera = Camera(camera.fx * zoom, camera.fy * zoom, cx, cy, *size)
-    on_support = None if sample.on_support is None else warped(sample.on_support.view(np.uint8)).view(bool)
-    varied = Frame(_relit(color, rng, keep_hue=plants), depth, camera, depth_scale=1)
+    blind = depth is not None and rng.random() < 0.13 and (depth > 0).any()
+    varied = Frame(_without_light(color, rng) if blind else _relit(color, rng), depth, camera, depth_scale=1)
     return Sample(varied, warped(sample.ids), warped(sample.edge_ids), sample.objects, on_support)
 
 
 def sometimes_masked(sample: Sample, rng: Rng) -> Sample:
-    """As users cut a frame down: to a box, or to a range of depth."""
+    """As users cut a frame down: to a box, to a range of depth, or to the pile."""
     luck, depth = rng.random(), sample.frame.depth
     if luck < 0.03:
         start, end = ((rng.uniform(0, 0.3, (2, 2)) + np.array([[0], [0.7]])) * sample.frame.shape).astype(int)
@@ -55,21 +55,35 @@ def sometimes_masked(sample: Sample, rng: Rng) -> Sample:
         return replace(sample, mask=mask)
     if luck < 0.06 and depth is not None and (depth > 0).any():
         return replace(sample, mask=~(depth > np.nanquantile(depth[depth > 0][::16], rng.uniform(0.6, 0.95))))
+    if luck < 0.09 and (pile := (sample.ids != UNSCORED) & (sample.ids <= sample.objects)).any():
+        margin = np.ones((int(rng.choice([1, 1, 5, 15])),) * 2)
+        return replace(sample, mask=cv2.dilate(pile.view(np.uint8), margin) > 0)
     return sample
 
 
-def _relit(color: Bytes, rng: Rng, *, keep_hue: bool) -> Bytes:
+def _relit(color: Bytes, rng: Rng) -> Bytes:
     grey = np.full((3, 3), 1 / 3)
     mixing = grey + log_uniform(rng, 0.65, 1.5) * (np.eye(3) - grey)
-    mixing *= log_uniform(rng, 0.65, 1.3) * rng.normal(1, 0.05, (3, 1))
-    if not keep_hue and rng.random() < 0.7:
+    mixing *= log_uniform(rng, 0.5, 1.4) * rng.normal(1, 0.05, (3, 1))
+    if rng.random() < 0.7:
         mixing = rng.permutation(mixing)
     relit: Array = cv2.transform(color.astype(np.float32), mixing)
     if rng.random() < 0.25:
         relit = cv2.GaussianBlur(relit, (0, 0), rng.uniform(0.4, 1.2))
     if rng.random() < 0.25:
-        relit += log_uniform(rng, 1, 16) * rng.standard_normal(relit.shape, np.float32)
+        relit += log_uniform(rng, 1, 16) * noise(rng, relit.shape, 1)
     return relit.clip(0, 255).astype(np.uint8)
+
+
+def _without_light(color: Bytes, rng: Rng) -> Bytes | None:
+    """Blank, nearly dark, or none at all, for which a frame draws its own picture of the depth."""
+    luck = rng.random()
+    if luck < 0.15:
+        return None
+    if luck < 0.6:
+        return np.full_like(color, 0 if luck < 0.45 else rng.integers(256))
+    dark = color * np.float32(log_uniform(rng, 0.02, 0.3)) + rng.uniform(0, 3) * noise(rng, color.shape, 1)
+    return np.asarray(dark.clip(0, 255), np.uint8)
 
 
 def _degraded(depth: Array, rng: Rng) -> Array:

@@ -1,0 +1,58 @@
+"""Gradient descent for the leaf network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rgbdseg.learning.leaves.architecture import LeafNet
+from rgbdseg.learning.leaves.loss import Target, leaf_loss, make_target
+from rgbdseg.learning.leaves.patches import Patch
+from rgbdseg.methods.leaves.channels import network_input
+from rgbdseg.synthetic.chance import Rng
+
+BATCH = 16
+_ENCODER_RATE_SHARE = 0.5  # it starts out knowing more than the decoder
+
+
+def make_batch(draw: Callable[[Rng], Patch], rng: Rng) -> tuple[Tensor, list[Target]]:
+    patches = [draw(rng) for _ in range(BATCH)]
+    planes = torch.from_numpy(np.stack([network_input(patch.color, patch.relief) for patch in patches]))
+    return planes.contiguous(memory_format=torch.channels_last), [make_target(p.ids, rng) for p in patches]
+
+
+def descend(
+    network: LeafNet, draw: Callable[[Rng], Patch], steps: int, rate: float, rng: Rng
+) -> Iterator[float]:
+    """Trains the network in place, and yields the loss of each step."""
+    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    groups = [
+        {
+            "params": [values],
+            "lr": rate * (_ENCODER_RATE_SHARE if name.startswith("blocks") else 1),
+            "weight_decay": 0.03 * (values.ndim > 1),
+        }
+        for name, values in network.named_parameters()
+        if values.requires_grad
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    warm = min(200, steps / 10)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / warm, 1, (1 - step / steps) / 0.7)
+    )
+    halved = bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())  # elsewhere it is emulated
+    for _ in range(steps):
+        planes, targets = make_batch(draw, rng)
+        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+            answers = network(planes)
+        loss = leaf_loss(answers, targets)
+        optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+        optimiser.step()
+        schedule.step()
+        yield loss.item()
+    network.eval()

@@ -1,0 +1,51 @@
+"""One run of training for the leaf network."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+
+from rgbdseg._base.progress import progress_bar
+from rgbdseg.io.folders import FrameFiles
+from rgbdseg.learning.leaves.architecture import from_imagenet
+from rgbdseg.learning.leaves.exchange import from_onnx, to_onnx
+from rgbdseg.learning.leaves.fitting import descend, make_batch
+from rgbdseg.learning.leaves.specimens import real_specimen
+from rgbdseg.learning.leaves.stock import Stock
+from rgbdseg.methods.leaves.network import LeafModel
+
+_STEPS_PER_SCENE = 3
+_SCENES_PER_RENDERING = 5  # a rendered plant serves for many patches
+_FIRST_RATE, _LATER_RATE = 3e-3, 1e-3
+_FULL_RATE_STEPS = 1500  # a shorter run could not recover from a high rate
+
+
+def train_network(
+    sets: Sequence[Sequence[FrameFiles]],
+    start: LeafModel | None,
+    scenes: int,
+    real_share: float,
+    seed: int,
+    progress: bool,
+) -> LeafModel:
+    specimens = [[real_specimen(files.read(), *files.read_truth()) for files in group] for group in sets]
+    stock = Stock.make(specimens, scenes // _SCENES_PER_RENDERING, seed)
+    draw, rng = partial(stock.draw, real_share=real_share), np.random.default_rng(seed)
+    steps = _STEPS_PER_SCENE * scenes
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        if start is None:
+            network, rate = from_imagenet(), _FIRST_RATE
+        else:
+            planes = torch.cat([make_batch(draw, rng)[0] for _ in range(3)])
+            network, rate = (
+                from_onnx(start.onnx, planes),
+                _LATER_RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5,
+            )
+    with progress_bar(steps, "step", shown=progress) as bar:
+        for _ in descend(network, draw, steps, rate, rng):
+            bar.update()
+    return LeafModel(to_onnx(network))

@@ -1,0 +1,83 @@
+"""Labelled frames, rendered or real, in the one form that training reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rgbdseg import synthetic
+from rgbdseg._base.arrays import Floats, Labels, Mask
+from rgbdseg._base.documents import find_numbers, parse_document
+from rgbdseg.geometry.frame import Frame
+from rgbdseg.io.folders import FrameFiles
+
+UNSCORED = 0
+SUPPORTS_FILE = "supports.json"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A frame and the truth about it.
+
+    Attributes:
+        ids: 0 is unscored, 1..`objects` are the objects, and higher ids are pieces of background. The
+            support is one of its own, or a bin's floor would be taught to merge with its walls.
+        edge_ids: the same, for learning where edges lie.
+        on_support: which pixels show the main support, if that is known.
+        mask: where to segment, if not everywhere.
+    """
+
+    frame: Frame
+    ids: Labels
+    edge_ids: Labels
+    objects: int
+    on_support: Mask | None = None
+    mask: Mask | None = None
+
+
+def real_sample(files: FrameFiles) -> Sample:
+    frame, (truth, void) = files.read(), files.read_truth()
+    present = np.unique(truth[truth > 0])
+    ids = np.searchsorted(present, truth).astype(np.int32) + 1
+    ids[truth == 0] = present.size + 1
+    plane, on_support = _stated_support(files), None
+    if plane is not None and frame.depth is not None:
+        on_support = (np.abs(_heights(plane, frame, frame.depth)) < 0.012 * frame.depth) & (truth == 0)
+        ids[on_support] += 1
+    ids[void] = UNSCORED
+    return Sample(frame, ids, ids, present.size, on_support)
+
+
+def rendered_sample(scene: synthetic.Scene, *, edges_follow_color: bool) -> Sample:
+    """Sensors shift edges by a few pixels. An outline should follow the colour, but a mask that is to cut
+    out an object's points should follow the depth. Without `edges_follow_color`, pixels in dispute teach
+    nothing about edges."""
+    on_support = (np.abs(_heights(scene.support, scene.frame, scene.clean_depth)) < 0.003) & (
+        scene.truth == 0
+    )
+    ids = scene.surfaces.astype(np.int32)
+    ids[on_support] = ids.max() + 1
+    edge_ids = ids
+    if not edges_follow_color and scene.frame.depth is not None:
+        edge_ids = ids * ~(np.abs(scene.frame.depth - scene.clean_depth) > 0.02 * scene.clean_depth)
+    return Sample(scene.frame, ids, edge_ids, len(scene.objects), on_support)
+
+
+def _stated_support(files: FrameFiles) -> Sequence[float] | None:
+    path = files.color.parent.parent / SUPPORTS_FILE
+    if not path.is_file():
+        return None
+    try:
+        planes = parse_document(path)
+        plane = planes.get(files.name) if isinstance(planes, dict) else planes
+        return None if plane is None else find_numbers(f"the plane of {files.name}", plane, 4)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{path} must give each frame's name a plane or null: {error}") from None
+
+
+def _heights(plane: Sequence[float], frame: Frame, depth: Floats) -> Floats:
+    (a, b, c, d), (fx, fy, cx, cy) = plane, frame.camera_or_typical().intrinsics
+    rows, columns = (np.arange(side, dtype=np.float32) for side in frame.shape)
+    return np.asarray((a * (columns - cx) / fx + (b * (rows[:, None] - cy) / fy + c)) * depth + d, np.float32)
