@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "measure/survey.hpp"
+#include "picks/picks.hpp"
 
 namespace rgbdseg {
 namespace {
@@ -11,9 +12,53 @@ std::array<T, 3> listed(Vector3<T> v) {
   return {v.x, v.y, v.z};
 }
 
+// For each label, its place among the objects, or -1.
+std::vector<int32_t> number_objects(const Array<uint8_t>& is_object) {
+  std::vector<int32_t> object_of(is_object.size());
+  for (int id = 0, count = 0; id < is_object.size(); ++id)
+    object_of[id] = is_object.data()[id] ? count++ : -1;
+  return object_of;
+}
+
+// The picks, none if `per_object` is 0, and each object's burden.
+auto find_picks(const Array<uint8_t>& color, const Array<float>& depth, const Array<int32_t>& labels,
+                const Array<uint8_t>& is_object, const Array<float>& rays, int spacing,
+                std::array<float, 3> up, float radius, int per_object) {
+  const Frame frame = view_frame(color, depth, {1, 1, 0, 0});  // the rays stand for the camera
+  const picks::Scene scene{frame.color,
+                           frame.depth,
+                           view_ids(labels, is_object.size()),
+                           {view<picks::Ray>(rays, "rays"), spacing},
+                           {up[0], up[1], up[2]}};
+  const int width = scene.depth.width, height = scene.depth.height;
+  require(scene.labels.width == width && scene.labels.height == height,
+          "labels must have the size of the depth");
+  require(spacing > 0 && scene.lens.rays.width > (width - 1) / spacing + 1 &&
+              scene.lens.rays.height > (height - 1) / spacing + 1,
+          "the rays must reach past the image");
+  require(radius > 0 && per_object >= 0 && per_object <= 1000, "the radius or the count is out of range");
+  const auto object_of = number_objects(is_object);
+  const int objects = *std::max_element(object_of.begin(), object_of.end()) + 1;
+  return run_released(1, [&](ThreadPool& pool) {
+    const picks::Samples samples(scene, object_of, objects);
+    // Object, column, row; normal, room, flatness, quality.
+    std::vector<std::pair<std::array<int, 3>, std::array<float, 6>>> found;
+    for (const auto& [object, seat, flatness, quality] :
+         picks::find_picks(scene, samples, radius, per_object, pool))
+      found.push_back({{object, seat.pixel.x, seat.pixel.y},
+                       {seat.normal.x, seat.normal.y, seat.normal.z, seat.room, flatness, quality}});
+    std::vector<std::tuple<std::vector<int>, float, float, bool>> burdens;
+    for (const auto& burden : picks::find_burdens(scene, samples))
+      burdens.emplace_back(burden.carried, burden.covered, burden.hidden, burden.is_cut);
+    return std::pair(found, burdens);
+  });
+}
+
 }  // namespace
 
 void bind_measure(py::module_& module) {
+  module.def("find_picks", &find_picks);
+
   py::class_<Survey>(module, "Survey")
       .def_readonly("pixels", &Survey::pixels)
       .def_readonly("with_depth", &Survey::with_depth)
@@ -44,9 +89,7 @@ void bind_measure(py::module_& module) {
     const auto ids = view_ids(labels, is_object.size());
     require(ids.width == frame.color.width && ids.height == frame.color.height,
             "labels must have the size of the frame");
-    std::vector<int32_t> object_of(is_object.size());
-    for (int id = 0, count = 0; id < is_object.size(); ++id)
-      object_of[id] = is_object.data()[id] ? count++ : -1;
+    const auto object_of = number_objects(is_object);
     return run_released(
         threads, [&](ThreadPool& pool) { return survey(frame, ids, object_of, {support, solid}, pool); });
   });

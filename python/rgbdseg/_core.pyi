@@ -56,6 +56,18 @@ def survey(
     threads: int,
     /,
 ) -> list[Survey]: ...
+def find_picks(
+    color: Bytes,
+    depth: Floats,
+    labels: Labels,
+    is_object: Mask,
+    rays: Floats,
+    spacing: int,
+    up: Sequence[float],
+    radius: float,
+    per_object: int,
+    /,
+) -> tuple[list[tuple[list[int], list[float]]], list[tuple[list[int], float, float, bool]]]: ...
 
 class Sampling:
     def __init__(

@@ -51,7 +51,7 @@ class Tracker:
     """Segments the frames of one video, in order, and keeps each object's id.
 
     Args:
-        method: as for `segment`, like `options`: `mask`, `depth_range`, `seed` and `threads`.
+        method: as for `segment`, like `options`: `workspace`, `mask`, `depth_range`, `seed` and `threads`.
         patience: for how many frames an object may be hidden and still get its id back.
 
     An object's id is never given to another. The ids of background segments mean nothing.
@@ -64,7 +64,7 @@ class Tracker:
     """
 
     def __init__(self, method: str | Method = DEFAULT_METHOD, *, patience: int = 30, **options: Any) -> None:
-        if unknown := set(options) - {"mask", "depth_range", "seed", "threads"}:
+        if unknown := set(options) - {"workspace", "mask", "depth_range", "seed", "threads"}:
             raise TypeError(f"Tracker has no option {unknown.pop()!r}")
         self._method, self._options = resolve_method(method), options
         self._patience = check_integer("patience", patience, 0)

@@ -151,7 +151,7 @@ def test_a_batch_replaces_a_lone_result_but_not_the_reverse(make_set, out, video
     result = rgbdseg.segment(video[0])
     result.save(out)
     segment_folder(make_set("a"), out)
-    assert {path.name for path in out.iterdir()} == {"a", "batch.json", "segments.csv"}
+    assert {path.name for path in out.iterdir()} == {"a", "batch.json", "segments.csv", "picks.csv"}
     with pytest.raises(FileExistsError, match="holds the batch"):
         result.save(out)
     result.save(out, overwrite=True)

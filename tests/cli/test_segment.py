@@ -77,7 +77,12 @@ def test_a_bad_frame_in_a_folder_fails_alone(command, files, tmp_path):
     status, _, errors = command("segment", tmp_path / "set", "-o", tmp_path / "out")
     assert status == 1
     assert "a.png is truncated or damaged" in errors
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"b", "batch.json", "segments.csv"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "b",
+        "batch.json",
+        "segments.csv",
+        "picks.csv",
+    }
     assert np.array_equal(
         read(tmp_path / "out/b/labels.png"), rgbdseg.segment(rgbdseg.read_frame(*files)).labels
     )

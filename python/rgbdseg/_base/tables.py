@@ -22,6 +22,8 @@ def encode_table(
 def _cell(column: str, value: object) -> object:
     if isinstance(value, float) and column != "timestamp_s":
         return f"{value:.6g}"
+    if isinstance(value, list):
+        return " ".join(map(str, value))
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"  # or a spreadsheet would run it as a formula
     return value

@@ -24,6 +24,7 @@ from rgbdseg.batch.store import Store, open_store, remove_result, stored_results
 from rgbdseg.batch.summary import Summary
 from rgbdseg.batch.work import Choices, Task, Work
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.images import read_mask
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
@@ -31,6 +32,7 @@ from rgbdseg.methods.base import Method
 from rgbdseg.methods.learned import Learned
 from rgbdseg.pipeline import prepare
 from rgbdseg.results.inventory import Inventory
+from rgbdseg.results.picks import CUP_DIAMETER, checked_cup
 from rgbdseg.results.saving import result_names
 from rgbdseg.results.storing import checked_exports
 
@@ -60,6 +62,8 @@ def segment_folder(
     method: str | Method = DEFAULT_METHOD,
     mask: ArrayLike | PathLike | None = None,
     depth_range: tuple[float, float] | None = None,
+    workspace: Workspace | PathLike | None = None,
+    cup_diameter: float = CUP_DIAMETER,
     seed: int = 0,
     track: bool = False,
     keep_frames: bool = False,
@@ -76,6 +80,8 @@ def segment_folder(
 
     Args:
         method: as for `segment`, like `mask` (which may also be an image file), `depth_range` and `seed`.
+        workspace: as for `segment`. One in world axes takes the poses that the folder gives.
+        cup_diameter: in metres, for picks.csv and the overlays.
         track: keep each object's id from frame to frame.
         keep_frames: also write frame.npz, so that `Segmentation.load` needs no frame.
         export: "coco", "ply" or both.
@@ -90,7 +96,7 @@ def segment_folder(
     prepare(Frame(np.zeros((1, 1), np.uint8)), depth_range=depth_range, seed=seed)  # fail once, not per frame
     method, root = resolve_method(method), Path(output).absolute()
     frames = list_frames(Path(folder).absolute(), **reading)
-    given = (mask, getattr(method, "model", None))
+    given = (mask, workspace, getattr(method, "model", None))
     inputs = {Path(path) for path in given if isinstance(path, str | os.PathLike)}
     inputs.update(*(files.sources for files in frames))
 
@@ -99,7 +105,8 @@ def segment_folder(
     model = method.load_model() if isinstance(method, Learned) else None
     if isinstance(method, Learned) and method.model is not None:
         method = replace(method, model=model)  # the file may change during the run
-    choices = Choices(method, mask, depth_range, seed, keep_frames, checked_exports(export))
+    exports, cup = checked_exports(export), checked_cup(cup_diameter)
+    choices = Choices(method, mask, depth_range, seed, keep_frames, exports, as_workspace(workspace), cup)
     stamp = digest(versions.__version__, choices, model, track)
 
     names = result_names(of_leaves=method.finds_leaves, export=choices.export, keep_frame=keep_frames)

@@ -11,7 +11,8 @@ from pathlib import Path
 from rgbdseg._base.tables import encode_table
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.results import coco
-from rgbdseg.results.inventory import COCO_FILE, PLANTS_FILE, SEGMENTS_FILE
+from rgbdseg.results.inventory import COCO_FILE, PICKS_FILE, PLANTS_FILE, SEGMENTS_FILE
+from rgbdseg.results.picks import PICK_COLUMNS
 from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS
 
 _FRAME_COLUMNS = ("frame", "timestamp_s")
@@ -25,6 +26,8 @@ class Summary(ExitStack):
         openings = {SEGMENTS_FILE: encode_table(_FRAME_COLUMNS + COLUMNS, [])}
         if of_leaves:
             openings[PLANTS_FILE] = encode_table(_FRAME_COLUMNS + PLANT_COLUMNS, [])
+        else:
+            openings[PICKS_FILE] = encode_table(_FRAME_COLUMNS + PICK_COLUMNS, [])
         if with_coco:
             openings[COCO_FILE] = f'{json.dumps(coco.preamble(of_leaves))[:-1]}, "annotations": ['.encode()
         self._names = list(openings)

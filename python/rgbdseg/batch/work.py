@@ -17,10 +17,11 @@ from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest, images_digest
 from rgbdseg.batch.store import Store
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.workspace import Workspace
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
-from rgbdseg.results.inventory import FRAME_FILE, ID_IMAGES, PLANTS_FILE, SEGMENTS_FILE, TABLES, Inventory
+from rgbdseg.results.inventory import COCO_FILE, FRAME_FILE, ID_IMAGES, TABLES, Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
@@ -35,6 +36,8 @@ class Choices:
     seed: int
     keep_frames: bool
     export: tuple[str, ...]
+    workspace: Workspace | None
+    cup_diameter: float
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ class Work:
         result = replace(result, of_leaves=self.choices.method.finds_leaves)
         parts = _parts(self._encode(task, result))
         if set(saved.edited).isdisjoint(ID_IMAGES):
-            for name in set(saved.edited).intersection(parts, (SEGMENTS_FILE, PLANTS_FILE)):
+            for name in set(saved.edited).intersection(parts) - {COCO_FILE}:
                 parts[name] = _edited_table((saved.folder / name).read_bytes(), parts[name])
         return Task(task.files, parts=parts, edit=edit)
 
@@ -121,7 +124,7 @@ class Work:
         choices = self.choices
         result = segment(
             task.files.read(), method=choices.method, mask=choices.mask, depth_range=choices.depth_range,
-            seed=choices.seed, threads=1,
+            workspace=choices.workspace, seed=choices.seed, threads=1,
         )  # fmt: skip
         return replace(task, result=result)
 
@@ -134,7 +137,7 @@ class Work:
     def _encode(self, task: Task, result: Segmentation) -> dict[str, bytes]:
         return result.to_files(
             threads=1, keep_frame=self.choices.keep_frames, export=self.choices.export,
-            image_name=task.files.image_name,
+            cup_diameter=self.choices.cup_diameter, image_name=task.files.image_name,
             origin={"images": task.images, "stamp": task.stamp},
         )  # fmt: skip
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
     "inspect": "say how a folder or a frame is read, and what looks wrong with it",
     "segment": "segment a colour image with its depth map, or a folder of frames",
+    "workspace": "describe a robot's cell, or learn it from views of it while empty",
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",
     "train": "train a model for objects or leaves on labelled frames",

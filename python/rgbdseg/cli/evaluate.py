@@ -28,6 +28,7 @@ _MOST_ROWS = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     scoring.add_set(parser, "that ranks the frames")
+    options.add_workspace(parser)
     options.add_output(parser)
     options.add_method(parser)
 
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
     outputs = [args.output / _REPORT, args.output / _SHEET]
     frames = scoring.open_set(args, method, outputs, _is_ours)
-    segment = segmenter(method, seed=args.seed, threads=args.threads)
+    segment = segmenter(method, workspace=args.workspace, seed=args.seed, threads=args.threads)
     result = evaluate(frames, segment, progress=True)
     if not result.scores:
         return report_failures(result.failures, len(frames), "scored")
@@ -52,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
     report = {
         **describe_method(method, args.output),
         "seed": args.seed,
+        **({"workspace": str(args.workspace)} if args.workspace else {}),
         "ranked_by": args.score,
         "mean": result.mean,
         "frames": [{"name": name, "scores": scores} for name, scores in rows],

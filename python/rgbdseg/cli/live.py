@@ -18,6 +18,8 @@ from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source
 from rgbdseg.cli.window import Window
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.workspace import as_workspace
+from rgbdseg.results.picks import checked_cup
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.sensors.latest import Latest
 from rgbdseg.tracking import Tracker
@@ -38,24 +40,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="play files this many times as fast (default: 1)",
     )
     parser.add_argument("--hold", action="store_true", help="keep the window open after the last frame")
+    options.add_workspace(parser)
+    options.add_cup(parser)
     options.add_method(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    process = _chosen_process(args)
+    process, cup_diameter = _chosen_process(args), checked_cup(args.cup_diameter)
     with chosen_source(args) as source:
         frames = Latest(source, args.speed)
         with Window("rgbdseg") as window, frames, suppress(KeyboardInterrupt):
-            _show(frames, process, window, hold=args.hold)
+            _show(frames, process, window, cup_diameter, hold=args.hold)
     print(f"shown: {frames.taken} frames, {frames.dropped} dropped")
 
 
 def _chosen_process(args: argparse.Namespace) -> Process:
     method = options.chosen_method(args)
-    return Tracker(method, depth_range=args.depth_range, seed=args.seed, threads=args.threads).update
+    return Tracker(
+        method,
+        workspace=as_workspace(args.workspace),
+        depth_range=args.depth_range,
+        seed=args.seed,
+        threads=args.threads,
+    ).update
 
 
-def _show(frames: Latest, process: Process, window: Window, *, hold: bool) -> None:
+def _show(frames: Latest, process: Process, window: Window, cup_diameter: float, *, hold: bool) -> None:
     times: deque[float] = deque(maxlen=15)
     while window.is_open():
         try:
@@ -72,5 +82,6 @@ def _show(frames: Latest, process: Process, window: Window, *, hold: bool) -> No
         times.append(time.perf_counter())
         rate = f"{(len(times) - 1) / (times[-1] - times[0]):.1f}" if len(times) > 1 else "-"
         window.show(
-            result.overlay(), f"{rate} fps   {result.is_object.sum()} objects   {frames.dropped} dropped"
+            result.overlay(cup_diameter),
+            f"{rate} fps   {result.is_object.sum()} objects   {frames.dropped} dropped",
         )

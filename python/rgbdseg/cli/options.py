@@ -9,6 +9,7 @@ from pathlib import Path
 from rgbdseg.methods import DEFAULT_METHOD, METHODS, build_method
 from rgbdseg.methods.base import Method
 from rgbdseg.methods.settings_files import name_of, read_settings, settings_of
+from rgbdseg.results.picks import CUP_DIAMETER
 
 
 def add_output(parser: argparse.ArgumentParser, what: str = "folder for the results") -> None:
@@ -23,6 +24,22 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
         "--overwrite",
         action="store_true",
         help="replace what is in the way, even if it was edited or rgbdseg did not write it",
+    )
+
+
+def add_workspace(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--workspace", type=Path, metavar="FILE", help="what is known of the cell, from `rgbdseg workspace`"
+    )
+
+
+def add_cup(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cup-diameter",
+        type=float,
+        default=CUP_DIAMETER,
+        metavar="M",
+        help="of the suction cup that picks are for, in metres (default: %(default)s)",
     )
 
 

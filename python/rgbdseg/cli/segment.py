@@ -1,4 +1,4 @@
-"""Segment a colour image with its depth map, and write labels.png, objects.png and overlay.png.
+"""Segment a colour image with its depth map, and write labels.png, overlay.png, picks.csv and more.
 
 A folder of frames gives one folder of results for each, and one segments.csv for all. Run it again to go
 on after a stop: results that are still current are kept, and so are those that you edited. A bad frame is
@@ -25,6 +25,7 @@ from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.cli.ros_options import add_ros_options, ros_options
 from rgbdseg.cli.summary import summarise
+from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
@@ -32,6 +33,7 @@ from rgbdseg.io.ros.storage import is_bag
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
 from rgbdseg.results.inventory import INDEX_FILE
+from rgbdseg.results.picks import checked_cup
 from rgbdseg.results.saving import check_result_folder, result_names, write_result
 from rgbdseg.results.storing import EXPORTS
 
@@ -50,6 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--depth-range", type=float, nargs=2, metavar=("NEAR", "FAR"), help="leave out other depths (metres)"
     )
     parser.add_argument("--mask", type=Path, metavar="FILE", help="an image that is black where to leave out")
+    options.add_workspace(parser)
+    options.add_cup(parser)
     options.add_output(parser)
     parser.add_argument(
         "--export", nargs="+", action="extend", default=[], choices=EXPORTS, help="add coco.json or cloud.ply"
@@ -63,6 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     method = options.chosen_method(args)
+    checked_cup(args.cup_diameter)
     if args.depth_format == "kinect-raw" and args.calibration is None:
         print("note: raw Kinect depth lies some pixels off the colour image; --calibration registers it")
     return (_segment_folder if args.color.is_dir() or is_bag(args.color) else _segment_frame)(args, method)
@@ -71,22 +76,25 @@ def run(args: argparse.Namespace) -> int:
 def _segment_frame(args: argparse.Namespace, method: Method) -> int:
     if args.color.exists() and (args.track or args.scheduler):
         raise ValueError(f"--track and --scheduler need a folder of frames, but {args.color} is a file")
-    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask]
+    inputs = [args.color, args.depth, args.camera, args.calibration, args.mask, args.workspace]
     inputs += options.method_files(args, method)
     names = result_names(of_leaves=method.finds_leaves, export=args.export, keep_frame=True)
     check_result_folder(args.output, dict.fromkeys(names), inputs=inputs, overwrite=args.overwrite)
     check_writable(args.output / INDEX_FILE)
     frame = read_frame(args.color, args.depth, **input_options(args))
     mask = read_mask(args.mask) if args.mask else None
+    workspace = as_workspace(args.workspace)
     print(describe_frame(frame))
     start = time.perf_counter()
     result = segment(
-        frame, method=method, mask=mask, depth_range=args.depth_range, seed=args.seed, threads=args.threads
-    )
+        frame, method=method, mask=mask, depth_range=args.depth_range, workspace=workspace,
+        seed=args.seed, threads=args.threads,
+    )  # fmt: skip
     print(describe_result(result, time.perf_counter() - start))
     files = result.to_files(
-        keep_frame=True, threads=args.threads, export=args.export, image_name=args.color.name
-    )
+        keep_frame=True, threads=args.threads, export=args.export, cup_diameter=args.cup_diameter,
+        image_name=args.color.name,
+    )  # fmt: skip
     write_result(args.output, files, overwrite=args.overwrite)
     print(f"wrote: {args.output}")
     return 0
@@ -102,6 +110,7 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
     try:
         report = segment_folder(
             args.color, args.output, method=method, mask=args.mask, depth_range=args.depth_range,
+            workspace=args.workspace, cup_diameter=args.cup_diameter,
             seed=args.seed, track=args.track, keep_frames=args.keep_frames, export=args.export,
             workers=args.threads, scheduler=args.scheduler, overwrite=args.overwrite, **reading,
         )  # fmt: skip

@@ -15,6 +15,7 @@ from rgbdseg._base.arrays import Labels
 from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.io.folders import FrameFiles, labelled_frames
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
@@ -48,6 +49,7 @@ def evaluate(
     frames: PathLike | Iterable[FrameFiles],
     method: str | Method | Segmenter = DEFAULT_METHOD,
     *,
+    workspace: Workspace | PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
     strict: bool = False,
@@ -58,10 +60,13 @@ def evaluate(
     Args:
         frames: a folder of color/, depth/, labels/ and camera.json, or some of its `labelled_frames`.
         method: as for `segment`, or any function from a `Frame` to its labels and objects.
+        workspace: as for `segment`; not for a function.
         strict: raise a bad frame's error, where the default is to list it in `failures` and go on.
         progress: show a bar, if standard error is a terminal.
     """
-    run = method if callable(method) else segmenter(method, seed=seed, threads=threads)
+    if callable(method) and workspace is not None:
+        raise TypeError("a function takes no workspace from evaluate: let it pass its own to segment")
+    run = method if callable(method) else segmenter(method, workspace=workspace, seed=seed, threads=threads)
     queue: Iterable[FrameFiles] = frame_list(frames)
     if progress:
         from tqdm import tqdm
@@ -79,13 +84,19 @@ def evaluate(
     return Evaluation(scores, failures)
 
 
-def segmenter(method: str | Method, *, seed: int = 0, threads: int | None = None) -> Segmenter:
-    settings = resolve_method(method)
+def segmenter(
+    method: str | Method,
+    *,
+    workspace: Workspace | PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Segmenter:
+    settings, cell = resolve_method(method), as_workspace(workspace)
     # A bad seed or thread count is refused here, once, and not blamed on every frame.
     prepare(Frame(np.zeros((8, 8, 3), np.uint8)), seed=seed, threads=threads)
 
     def run(frame: Frame) -> tuple[Labels, Labels]:
-        result = segment(frame, method=settings, seed=seed, threads=threads)
+        result = segment(frame, method=settings, workspace=cell, seed=seed, threads=threads)
         return result.labels, result.objects
 
     return run

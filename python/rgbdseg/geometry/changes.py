@@ -13,7 +13,7 @@ from rgbdseg.geometry.empty_views import EmptyView, grid_step, is_same_pose, on_
 from rgbdseg.geometry.frame import Frame
 
 _LEVELS = 16  # for each deviation of the noise, in an image of bytes
-_SURE, _LIKELY = 4 * _LEVELS, 2 * _LEVELS  # the rise that counts alone, and with a change of colour
+_SURE, _RISEN, _LIKELY = 8 * _LEVELS, 4 * _LEVELS, 2 * _LEVELS  # the last needs a change of colour too
 _LEAST_NOISE = 0.0006  # a share of the depth
 _DRIFT, _CLEAR_GAP = 0.006, 0.03  # shares of the depth: of a sensor that warms up, and beyond any noise
 _MOST_BEHIND = 0.3
@@ -27,11 +27,13 @@ class Changes(NamedTuple):
 
     Attributes:
         new: something is there that was not.
+        sure: the part of `new` that no slow wave of noise explains.
         same: the cell itself, as it was.
         shaded: the cell's depth in another shade: a shadow, or something too thin to measure.
     """
 
     new: Mask
+    sure: Mask
     same: Mask
     shaded: Mask
 
@@ -49,7 +51,7 @@ def find_changes(views: Sequence[EmptyView], frame: Frame) -> Changes:
 def _from_the_same_place(view: EmptyView, color: Bytes, inverse: Floats) -> Changes:
     _check_unmoved(inverse[_SPARSE], view.inverse_depth[_SPARSE])
     rise, measured = _rise(inverse, view.inverse_depth, view.nearest)
-    risen = rise > _SURE
+    risen = rise > _RISEN
     color = _relit(color, view.color, ~risen[_SPARSE])
     low, high = view.color_range
     beyond = cv2.add(cv2.subtract(color, high), cv2.subtract(low, color))
@@ -59,7 +61,7 @@ def _from_the_same_place(view: EmptyView, color: Bytes, inverse: Floats) -> Chan
     unsure = np.flatnonzero(changed & ~new)
     now, before = (np.reshape(rgb, (-1, 3)).take(unsure, axis=0) for rgb in (color, view.color))
     new.ravel()[unsure] = _differ_in_tint(now, before)
-    return Changes(new, ~(new | changed), changed & ~new & measured)
+    return Changes(new, (new & changed) | (rise > _SURE), ~(new | changed), changed & ~new & measured)
 
 
 def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -> Changes:
@@ -69,7 +71,7 @@ def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -
     rows, columns = (step * np.arange(side) for side in inverse.shape)
     camera = frame.camera_or_typical()
     points = camera.unproject(columns, rows[:, None], frame.depth_or_missing()[::step, ::step])
-    new, same = np.zeros((2, *inverse.shape), bool)
+    new, sure, same = np.zeros((3, *inverse.shape), bool)
     for view in sorted(views, key=lambda view: _distance(view.pose, pose))[:_COMPARED_VIEWS]:
         assert view.pose is not None
         moved = cv2.transform(points, (np.linalg.inv(view.pose) @ pose)[:3])
@@ -81,9 +83,10 @@ def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -
             for values in (view.inverse_depth, view.nearest)
         )
         rise, measured = _rise(own, usual, nearest)
-        new |= rise > _SURE
-        same |= measured & (rise <= _SURE) & (own > usual * (1 - _CLEAR_GAP))  # or it was hidden
-    return Changes(new & ~same, same, np.zeros_like(same))
+        new |= rise > _RISEN
+        sure |= rise > _SURE
+        same |= measured & (rise <= _RISEN) & (own > usual * (1 - _CLEAR_GAP))  # or it was hidden
+    return Changes(new & ~same, sure & ~same, same, np.zeros_like(same))
 
 
 def _distance(first: Doubles | None, second: Doubles) -> float:
@@ -111,8 +114,11 @@ def _drift_and_noise(inverse: Floats, usual: Floats) -> tuple[float, float]:
     shares = gaps / usual
     slight = shares[np.abs(shares) < _DRIFT]
     drift = _middle(slight) if 4 * slight.size > shares.size else 0.0
-    farther = (drift * usual - gaps)[(shares <= drift) & (shares > -_CLEAR_GAP)]
-    return drift, max(1.48 * _middle(farther), 1e-6)
+    farther = (shares <= drift) & (shares > -_CLEAR_GAP)
+    gaps, shares = (drift * usual - gaps)[farther], drift - shares[farther]
+    # A median alone is 0 where depth comes in steps, as a Kinect's does.
+    gaps = gaps[(gaps <= 6 * _middle(gaps)) | (shares < _CLEAR_GAP / 3)]
+    return drift, max(float(np.sqrt(gaps @ gaps / max(gaps.size - np.sum(gaps == 0) / 2, 1))), 1e-6)
 
 
 def _middle(values: Floats) -> float:

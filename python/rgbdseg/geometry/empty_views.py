@@ -15,8 +15,7 @@ from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.planes import Samples
 
-MOST_VIEWS = 32
-_MOST_FRAMES, _MOST_FRAMES_A_VIEW = 300, 30
+MOST_FRAMES, MOST_VIEWS, _MOST_FRAMES_A_VIEW = 300, 32, 30
 _GRID_PIXELS = 320 * 240
 _SAME_POSE = 0.002  # in metres, and in radians
 _EDGE_JUMP, _EDGE_REACH = 0.02, 5  # a share of the depth; the side of a square of grid pixels
@@ -85,8 +84,8 @@ class EmptyView:
         known = (lengths > 0) & (inverse > 0)
         points, normals = points[known], normals[known] / lengths[known, None]
         off_centre = np.square(columns[known] / width - 0.5) + np.square(rows[known] / height - 0.5)
-        weight = np.exp(-12 * off_centre - 0.8 * normals[:, 1])
-        tolerance = 0.002 + 0.003 * points[:, 2] ** 2
+        weight = np.exp(-16 * off_centre - 0.8 * normals[:, 1])
+        tolerance = 0.0015 + 0.0025 * points[:, 2] ** 2
         if self.pose is not None:
             points, normals = points @ self.pose[:3, :3].T + self.pose[:3, 3], normals @ self.pose[:3, :3].T
         return Samples(points, normals, tolerance, weight)
@@ -96,13 +95,16 @@ class EmptyView:
         _check_same_camera(self.shape, self.camera, frame, "the empty cell was learned from frames")
 
 
-def learn_views(frames: Iterable[Frame]) -> list[EmptyView]:
+def learn_views(frames: Iterable[Frame], *, with_poses: bool) -> list[EmptyView]:
     """One view for each place that the frames were taken from."""
     if isinstance(frames, str) or not isinstance(frames, Iterable):
         raise TypeError(f"frames must be one or more Frames, not {type(frames).__name__}")
     first = None
     places: list[tuple[Doubles | None, list[tuple[Bytes, Floats]]]] = []
-    for frame in islice(frames, _MOST_FRAMES):
+    for frame in islice(frames, MOST_FRAMES):
+        if not isinstance(frame, Frame):
+            raise TypeError(f"frames must be Frames, not {type(frame).__name__}: read_frame opens files")
+        frame = frame if with_poses else frame.with_pose(None)
         _check_frame(frame, first := first or frame)
         taken = next((taken for pose, taken in places if is_same_pose(pose, frame.pose)), None)
         if taken is None:
@@ -119,8 +121,6 @@ def learn_views(frames: Iterable[Frame]) -> list[EmptyView]:
 
 
 def _check_frame(frame: Frame, first: Frame) -> None:
-    if not isinstance(frame, Frame):
-        raise TypeError(f"frames must be Frames, not {type(frame).__name__}: read_frame opens files")
     if frame.depth is None:
         raise ValueError("the empty cell is learned from depth, and a frame of it has none")
     if (frame.pose is None) != (first.pose is None):

@@ -12,7 +12,7 @@ from rgbdseg._base.arrays import Doubles, Mask
 Vector = tuple[float, float, float]
 Plane = tuple[float, float, float, float]
 
-_MOST_SAMPLES, _CANDIDATES, _REFITS = 5000, 200, 5
+_MOST_SAMPLES, _CANDIDATES, _REFITS = 5000, 300, 8
 _LEAST_SAMPLES = 30
 _SAME_SLOPE, _LEVEL = np.cos(np.radians(30)), np.cos(np.radians(15))
 
@@ -61,9 +61,9 @@ def main_plane(
 
 
 def _lie_on(samples: Samples, planes: Doubles) -> Doubles:
-    """(samples, planes), 1 or 0."""
-    near = np.abs(samples.points @ planes[:, :3].T + planes[:, 3]) < samples.tolerance[:, None]
-    return np.asarray(near & (samples.normals @ planes[:, :3].T > _SAME_SLOPE), float)
+    """(samples, planes), from 1 down to 0. A hard limit would favour a slant through a floor and the table."""
+    heights = (samples.points @ planes[:, :3].T + planes[:, 3]) / samples.tolerance[:, None]
+    return np.asarray(np.fmax(1 - heights**2, 0) ** 2 * (samples.normals @ planes[:, :3].T > _SAME_SLOPE))
 
 
 def _refitted(samples: Samples, plane: Doubles) -> Doubles:

@@ -74,15 +74,25 @@ class Workspace:
         support: ArrayLike | None = None,
         up: ArrayLike | None = None,
         box: ArrayLike | None = None,
+        axes: str | None = None,
     ) -> Workspace:
         """Learn the support and all that stands still from views of the empty cell. None of it is an object.
 
         Frames with poses may be taken from several places, and give a workspace in world axes. Without
-        poses the camera must stay where it is, then and later, and the axes are its own. The keywords are in
-        the same axes, and `support` replaces the learned one. No more than 300 frames are read.
+        poses, or with `axes="camera"`, the camera must stay where it is, then and later. The other keywords
+        are the constructor's, and `support` replaces the learned one. No more than 300 frames are read.
         """
-        views = learn_views([frames] if isinstance(frames, Frame) else frames)
-        cell = cls(support, up, box, axes="camera" if views[0].pose is None else "world", empty_views=views)
+        if axes is not None:
+            check_choice("axes", axes, AXES)
+        views = learn_views([frames] if isinstance(frames, Frame) else frames, with_poses=axes != "camera")
+        is_posed = views[0].pose is not None
+        if axes == "world" and not is_posed:
+            raise ValueError("a workspace in world axes needs the pose of each frame of the empty cell")
+        if axes is None and is_posed and any(value is not None for value in (support, up, box)):
+            raise ValueError(
+                "the frames have poses, so say with axes whether yours are of 'world' or 'camera'"
+            )
+        cell = cls(support, up, box, axes="world" if is_posed else "camera", empty_views=views)
         if support is not None or views[0].camera is None:
             return cell
         return replace(cell, support=main_plane([view.samples() for view in views], cell.up, cell.box))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Floats, Labels, Mask
+from rgbdseg._base.arrays import Doubles, Floats, Indices, Labels, Mask
 from rgbdseg.geometry.changes import Changes
 from rgbdseg.geometry.empty_views import grid_step
 from rgbdseg.geometry.frame import Frame
@@ -19,7 +19,8 @@ from rgbdseg.methods.base import Judgement
 
 _LEAST_NEW, _MOST_STILL = 0.25, 0.1  # shares of a segment
 _LEAST_SEEN = 0.3  # the share of a segment that the empty views must know, to overrule the method
-_LEAST_PATCH = 40  # pixels of the grid
+_LEAST_PATCH, _SMEAR = 30, 9  # pixels of the grid: an area, and the side of a square
+_UNSURE_WEIGHT = 0.1
 _PATCH_CONFIDENCE = 0.5
 _BENEATH = 0.015  # a share of the depth
 
@@ -55,7 +56,9 @@ def _without_the_cell(
     step = grid_step((labels.shape[0], labels.shape[1]))
     grid, was_object = np.ascontiguousarray(labels[::step, ::step]), judgement.objectness > 0.5
     # One count gives each segment's pixels of every kind.
-    new, same, shaded, still = (mask.view(np.uint8) for mask in (*changes, _opened(changes.same, 7)))
+    new, same, shaded, still = (
+        mask.view(np.uint8) for mask in (changes.new, changes.same, changes.shaded, _opened(changes.same, 7))
+    )
     kinds = grid * 5 + (new + 2 * same + 3 * shaded + 2 * still)
     counts = np.bincount(kinds.ravel(), minlength=5 * was_object.size).reshape(-1, 5)
     area, seen = counts.sum(axis=1), counts[:, 1:].sum(axis=1)
@@ -65,23 +68,30 @@ def _without_the_cell(
     judged = _as_background(judgement, was_object & ~stays)
     open_to_patches = ~stays & (was_object | adds_objects)
     open_to_patches[0] = False
-    others = changes.new & (_core.relabel(grid, open_to_patches.astype(np.int32)) > 0)
-    labels, added = _with_patches(labels, _opened(others, 3), grid, was_object, step)
+    roles = _core.relabel(grid, open_to_patches.astype(np.int32) - stays)
+    # Depth is smeared around an object, so what is new right beside one is no evidence of another.
+    beside = cv2.dilate((roles < 0).view(np.uint8), np.ones((_SMEAR, _SMEAR), np.uint8))
+    pixels = np.flatnonzero(_opened(changes.new & (roles > 0), 3))
+    evidence = np.where(changes.sure.take(pixels), 1, _UNSURE_WEIGHT) * (beside.take(pixels) == 0)
+    labels, added = _with_patches(labels, grid, pixels, evidence, was_object)
     return labels, _with_more(judged, added, objectness=1, confidence=_PATCH_CONFIDENCE)
 
 
-def _with_patches(labels: Labels, new: Mask, grid: Labels, was_object: Mask, step: int) -> tuple[Labels, int]:
-    """The new parts of segments as segments of their own, and how many they are.
+def _with_patches(
+    labels: Labels, grid: Labels, pixels: Indices, evidence: Doubles, was_object: Mask
+) -> tuple[Labels, int]:
+    """The new `pixels` of the grid as segments of their own, and how many those are.
 
-    Those of one object stay together, while each in the background is a thing by itself.
+    The pixels of one object stay together, while each patch in the background is a thing by itself.
     """
-    pixels = np.flatnonzero(new)
-    if pixels.size < _LEAST_PATCH:
+    if evidence.sum() < _LEAST_PATCH:
         return labels, 0
-    count, patches = cv2.connectedComponents(new.view(np.uint8))
+    new, step = np.zeros(grid.shape, np.uint8), grid_step((labels.shape[0], labels.shape[1]))
+    new.ravel()[pixels] = 1
+    count, patches = cv2.connectedComponents(new)
     owners, patch = grid.take(pixels).astype(np.intp), patches.take(pixels)
     keys = np.where(was_object[owners], count + owners, patch)
-    is_large = np.bincount(keys) >= _LEAST_PATCH
+    is_large = np.bincount(keys, evidence) >= _LEAST_PATCH
     if not is_large.any():
         return labels, 0
     pixels, owners, keys = (values[is_large[keys]] for values in (pixels, owners, keys))

@@ -5,8 +5,13 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Labels, Mask
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.results.records import Record
 
 _GOLDEN_TURN = (5**0.5 - 1) / 2
+_RIM_ANGLES = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+_NUMBERED_PICKS, _BEST_COLOR, _OTHER_COLOR = 3, (255, 255, 0), (255, 255, 255)
+_FRACTION_BITS = 4
 
 
 def palette(size: int) -> Bytes:
@@ -38,3 +43,28 @@ def overlay(color: Bytes, labels: Labels, objects: Labels) -> Bytes:
     pixels[np.flatnonzero(outlines(labels))] = 128
     pixels[np.flatnonzero(outlines(objects))] = 255
     return picture
+
+
+def draw_picks(picture: Bytes, picks: list[Record], camera: Camera, cup_diameter: float) -> None:
+    """The cup's rim at the best few picks, in yellow and numbered, and at each other object's best."""
+    if not picks:
+        return
+    first_of = {pick["id"]: rank for rank, pick in reversed(list(enumerate(picks)))}
+    picks = [
+        pick for rank, pick in enumerate(picks) if rank < _NUMBERED_PICKS or first_of[pick["id"]] == rank
+    ]
+    keys = "x_m", "y_m", "z_m", "normal_x", "normal_y", "normal_z"
+    points, normals = np.hsplit(np.array([[pick[key] for key in keys] for pick in picks]), 2)
+    axes = np.linalg.svd(normals[:, None])[2][:, 1:]
+    circle = np.column_stack([np.cos(_RIM_ANGLES), np.sin(_RIM_ANGLES)]) * cup_diameter / 2
+    rims = camera.project(points[:, None] + circle @ axes).clip(-1e6, 1e6)
+    width = max(1, round(min(picture.shape[:2]) / 480))
+    for rank, rim in reversed(list(enumerate(rims, 1))):
+        is_best = rank <= _NUMBERED_PICKS
+        fixed = np.rint(rim * 2**_FRACTION_BITS).astype(np.int32)
+        corner = int(rim[:, 0].max()) + 2 * width, int(rim[:, 1].mean()) + 5 * width
+        for color, thickness in (((0, 0, 0), 3 * width), (_BEST_COLOR if is_best else _OTHER_COLOR, width)):
+            cv2.polylines(picture, [fixed], True, color, thickness, cv2.LINE_AA, _FRACTION_BITS)
+            if is_best:
+                font = cv2.FONT_HERSHEY_SIMPLEX
+                cv2.putText(picture, str(rank), corner, font, 0.45 * width, color, thickness, cv2.LINE_AA)

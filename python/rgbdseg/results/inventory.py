@@ -26,9 +26,10 @@ FORMAT_VERSION = 2  # adds the camera's distortion
 BATCH_FORMAT_VERSION = 1
 INDEX_FILE, FRAME_FILE, BATCH_FILE, OVERLAY_FILE = "result.json", "frame.npz", "batch.json", "overlay.png"
 SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE = "segments.csv", "plants.csv", "coco.json", "cloud.ply"
-TABLES = (SEGMENTS_FILE, PLANTS_FILE, COCO_FILE)  # a batch has these for the whole run too
+PICKS_FILE = "picks.csv"
+TABLES = (SEGMENTS_FILE, PLANTS_FILE, PICKS_FILE, COCO_FILE)  # a batch has these for the whole run too
 ID_IMAGES = ("labels.png", "objects.png", "labels.tiff", "objects.tiff")
-RESULT_FILES = (*ID_IMAGES, OVERLAY_FILE, SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE, FRAME_FILE)
+RESULT_FILES = (*ID_IMAGES, OVERLAY_FILE, *TABLES, PLY_FILE, FRAME_FILE)
 
 
 @dataclass(frozen=True)

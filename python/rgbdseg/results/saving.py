@@ -10,6 +10,7 @@ from rgbdseg.results.inventory import (
     COCO_FILE,
     FRAME_FILE,
     INDEX_FILE,
+    PICKS_FILE,
     PLANTS_FILE,
     PLY_FILE,
     RESULT_FILES,
@@ -24,6 +25,7 @@ def result_names(*, of_leaves: bool, export: Iterable[str], keep_frame: bool) ->
     """The files that a result will have, as far as that is known before it is made."""
     wanted = {
         PLANTS_FILE: of_leaves,
+        PICKS_FILE: not of_leaves,
         COCO_FILE: "coco" in export,
         PLY_FILE: "ply" in export,
         FRAME_FILE: keep_frame,

@@ -21,6 +21,7 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.images import encode_color
 from rgbdseg.methods.base import Plane
 from rgbdseg.results import coco, drawing, inventory, ply, records, saving, storing
+from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,9 +52,21 @@ class Segmentation:
         ids = np.arange(self.is_object.size, dtype=np.int32)
         return _core.relabel(self.labels, ids * self.is_object)
 
-    def overlay(self) -> Bytes:
-        """An (H, W, 3) RGB picture of the result."""
-        return drawing.overlay(self.frame.color, self.labels, self.objects)
+    def overlay(self, cup_diameter: float | None = CUP_DIAMETER) -> Bytes:
+        """An (H, W, 3) RGB picture of the result, with the picks for this cup, or none for None."""
+        return self._drawn(self._shown_picks(cup_diameter), cup_diameter)
+
+    def _shown_picks(self, cup_diameter: float | None) -> list[records.Record]:
+        if cup_diameter is None:
+            return []
+        checked_cup(cup_diameter)
+        can_pick = not self.of_leaves and self.frame.depth is not None and self.frame.camera is not None
+        return self.picks(cup_diameter) if can_pick else []
+
+    def _drawn(self, picks: list[records.Record], cup_diameter: float | None) -> Bytes:
+        picture = drawing.overlay(self.frame.color, self.labels, self.objects)
+        drawing.draw_picks(picture, picks, self.frame.camera_or_typical(), cup_diameter or 0)
+        return picture
 
     def measure(self, pose: ArrayLike | None = None, *, threads: int | None = None) -> list[records.Record]:
         """One dict for each object, whose keys end in their units. What is not known is None.
@@ -75,6 +88,25 @@ class Segmentation:
             pose=pose,
             threads=threads,
         )
+
+    def picks(
+        self, cup_diameter: float = CUP_DIAMETER, pose: ArrayLike | None = None, *, per_object: int = 3
+    ) -> list[records.Record]:
+        """Places for a suction cup of this diameter in metres, as dicts, best first.
+
+        Each has the object's `id`, a measured point `x_m`, `y_m`, `z_m`, the outward unit normal
+        `normal_x`, `normal_y`, `normal_z`, and a `score` from 0 to 1. An object has up to `per_object` of
+        them, a cup apart, and none if it has no flat place for the cup. Axes are as for `measure`.
+
+        >>> from rgbdseg import segment, synthetic
+        >>> segment(synthetic.table(0).frame).picks()[0]["room_m"] >= 0.01
+        True
+        """
+        return rank_picks(self, cup_diameter, per_object, pose)
+
+    def covered_by(self) -> dict[int, list[int]]:
+        """For each object's id, the ids of its neighbours that lie on it. It needs depth and a camera."""
+        return covered_by(self)
 
     def plants(self, pose: ArrayLike | None = None) -> list[records.Record]:
         """One dict for each plant, with the count and total area of its leaves."""
@@ -113,14 +145,15 @@ class Segmentation:
         *,
         keep_frame: bool = True,
         export: str | Iterable[str] = (),
+        cup_diameter: float = CUP_DIAMETER,
         overwrite: bool = False,
     ) -> None:
-        """Write the labels, the overlay and the measurements into `folder`, and the frame, for `load`.
+        """Write the labels, overlay, measurements and picks into `folder`, and the frame, for `load`.
 
         `export` adds coco.json for "coco", and cloud.ply for "ply". An earlier result is replaced. If it
         was edited, or other files are in the way, that takes `overwrite`, or FileExistsError is raised.
         """
-        files = self.to_files(keep_frame=keep_frame, export=export)
+        files = self.to_files(keep_frame=keep_frame, export=export, cup_diameter=cup_diameter)
         saving.write_result(folder, files, overwrite=overwrite)
 
     def to_files(
@@ -128,14 +161,17 @@ class Segmentation:
         *,
         keep_frame: bool,
         export: str | Iterable[str],
+        cup_diameter: float = CUP_DIAMETER,
         image_name: str | None = None,
         origin: Mapping[str, str] | None = None,
         threads: int | None = None,
     ) -> dict[str, bytes]:
         """What `save` writes, by name and with the index last. `image_name` is for COCO."""
         export = storing.checked_exports(export)
-        files = storing.encode_pictures(self.labels, self.objects, self.overlay(), self.is_object.size - 1)
-        files |= storing.encode_tables(self.measure(threads=threads), of_leaves=self.of_leaves)
+        picks = self._shown_picks(cup_diameter)
+        overlay = self._drawn(picks, cup_diameter)
+        files = storing.encode_pictures(self.labels, self.objects, overlay, self.is_object.size - 1)
+        files |= storing.encode_tables(self.measure(threads=threads), picks, of_leaves=self.of_leaves)
         if "coco" in export:
             files[inventory.COCO_FILE] = json.dumps(self.to_coco(image_name)).encode()
         if "ply" in export:

@@ -28,10 +28,12 @@ from rgbdseg.results.inventory import (
     FRAME_FILE,
     INDEX_FILE,
     OVERLAY_FILE,
+    PICKS_FILE,
     PLANTS_FILE,
     SEGMENTS_FILE,
     Inventory,
 )
+from rgbdseg.results.picks import PICK_COLUMNS
 from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS, Record, plant_totals
 
 EXPORTS = ("coco", "ply")
@@ -55,10 +57,12 @@ def encode_pictures(labels: Labels, objects: Labels, overlay: Bytes, largest_id:
     }
 
 
-def encode_tables(records: list[Record], *, of_leaves: bool) -> dict[str, bytes]:
+def encode_tables(records: list[Record], picks: list[Record], *, of_leaves: bool) -> dict[str, bytes]:
     files = {SEGMENTS_FILE: encode_table(COLUMNS, records)}
     if of_leaves:
         files[PLANTS_FILE] = encode_table(PLANT_COLUMNS, plant_totals(records))
+    else:
+        files[PICKS_FILE] = encode_table(PICK_COLUMNS, picks)
     return files
 
 
