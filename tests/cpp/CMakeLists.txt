@@ -2,7 +2,7 @@ find_package(doctest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit_tests ${test_sources})
-target_link_libraries(unit_tests PRIVATE rgbdseg_core doctest::doctest)
+target_link_libraries(unit_tests PRIVATE rgbdseg rgbdseg_core doctest::doctest)
 add_test(NAME unit_tests COMMAND unit_tests)
 
 # ThreadSanitizer must see all the code that it runs, so the pool is compiled again, by itself.

@@ -1,0 +1,38 @@
+# Writes the arrays of a NumPy archive as C++, so that building the library needs no Python.
+#   cmake -DARCHIVE=objects.npz -DOUTPUT=objects_arrays.inc -P embed_arrays.cmake
+cmake_minimum_required(VERSION 3.18...3.31)
+set(unpacked ${OUTPUT}.d)
+file(REMOVE_RECURSE ${unpacked})
+file(ARCHIVE_EXTRACT INPUT ${ARCHIVE} DESTINATION ${unpacked})
+file(GLOB members ${unpacked}/*.npy)
+
+foreach(member ${members})
+  get_filename_component(name ${member} NAME_WE)
+  # Eight bytes of magic and version, the header's length in two, the header, and then the data.
+  file(READ ${member} length HEX OFFSET 8 LIMIT 2)
+  string(REGEX REPLACE "(..)(..)" "0x\\2\\1" length ${length})
+  math(EXPR length ${length})
+  file(READ ${member} header OFFSET 10 LIMIT ${length})
+  if(NOT header MATCHES "'[<|](.)([0-9]+)', 'fortran_order': ([TF])[a-z]+, 'shape': \\(([0-9]*),? ?([0-9]*)\\)")
+    message(FATAL_ERROR "${name} in ${ARCHIVE} is not a little-endian array of up to two axes: ${header}")
+  endif()
+  set(kind ${CMAKE_MATCH_1})
+  set(size ${CMAKE_MATCH_2})
+  string(COMPARE EQUAL ${CMAKE_MATCH_3} T by_columns)
+  set(sides ${CMAKE_MATCH_4} ${CMAKE_MATCH_5} 1 1)
+  list(GET sides 0 rows)
+  list(GET sides 1 columns)
+  if(kind STREQUAL U)
+    math(EXPR size "4 * ${size}")
+  endif()
+
+  math(EXPR start "10 + ${length}")
+  file(READ ${member} bytes HEX OFFSET ${start})
+  string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+  string(APPEND data "const unsigned char ${name}_bytes[] = {\n${bytes}0};\n")
+  string(APPEND table "  {\"${name}\", {'${kind}', ${size}, ${rows}, ${columns}, ${by_columns}, ${name}_bytes}},\n")
+endforeach()
+
+file(REMOVE_RECURSE ${unpacked})
+file(WRITE ${OUTPUT} "${data}std::map<std::string, StoredArray> stored_arrays() { return {\n${table}}; }\n")
