@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from rgbdseg.io.folders import list_frames
 from rgbdseg.sensors import RealSense, RealSenseRecording, open_source
 from sensors.needs import need
 
@@ -158,6 +159,32 @@ def test_a_real_recording_whose_nearest_depth_is_missing_opens(data):
         (frame,) = source
     assert frame.camera.fx == pytest.approx(613.2, abs=0.1)
     assert np.isfinite(frame.depth).mean() > 0.5
+
+
+def check_listing_agrees(path):
+    """`list_frames` reads a recording as a bag, without librealsense."""
+    pytest.importorskip("rosbags")
+    with open_source(path) as source:
+        for played, files in zip(source, list_frames(path), strict=True):
+            listed = files.read()
+            assert (listed.camera, listed.depth_scale, listed.pose) == (
+                played.camera,
+                played.depth_scale,
+                None,
+            )
+            assert np.array_equal(listed.color, played.color)
+            assert (
+                np.isclose(listed.depth, played.depth, atol=played.depth_scale, equal_nan=True).mean() > 0.995
+            )
+
+
+def test_a_recording_is_also_a_batch(tmp_path):
+    rotation = cv2.Rodrigues(np.array([0.1, 0.2, 0.02]))[0]
+    check_listing_agrees(write_recording(tmp_path / "desk", [1, 2, 3], rotation=rotation))
+
+
+def test_a_real_recording_is_also_a_batch(data):
+    check_listing_agrees(data / "formats/realsense_bag/single_depth_color_640x480.bag")
 
 
 def write_ros_bag(folder):

@@ -12,7 +12,7 @@ _CAUSES = {
     rb"v/1\x01": "is an EXR image: end its name in .exr",
     rb"ply\r?\n": "is a PLY cloud: end its name in .ply",
     rb"PK\x03\x04|\x1f\x8b|7z\xbc|Rar!": "is an archive: unpack it, or end its name in .npz if it is NumPy's",
-    rb"#ROSBAG|\x89MCAP|SQLite format": "is a recording: save its frames with rgbdseg record",
+    rb"#ROSBAG|\x89MCAP|SQLite format": "is a recording: give it alone, named .bag, .mcap or .db3",
     rb"....ftyp(hei|mif|avi)": f"is a HEIC or AVIF image, {_EXPORT}",
     rb"....ftyp|\x1aE\xdf\xa3|RIFF....AVI ": "is a video, which is not read: export its frames as images",
     rb"GIF8": f"is a GIF image, {_EXPORT}",

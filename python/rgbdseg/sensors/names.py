@@ -73,11 +73,9 @@ def open_source(
 
 def _is_for_librealsense(path: Path) -> bool:
     """Its recordings end as ROS's do. Without `rosbags` to tell them apart, it may try them all."""
-    if path.is_dir() or path.suffix.lower() == ".mcap":
+    if path.is_dir() or path.suffix.lower() == ".mcap" or find_spec("pyrealsense2") is None:
         return False
     try:
         return Bag(path).is_by_librealsense
     except ImportError:
-        if find_spec("pyrealsense2") is None:
-            raise
         return True

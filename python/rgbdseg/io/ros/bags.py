@@ -62,8 +62,6 @@ def list_bag(path: Path, given: FrameFiles, options: RosOptions, notes: Notes) -
     if given.depth_format is not None:
         raise ValueError(f"{path} holds depth as distances: leave out the depth format")
     bag = Bag(path)
-    if bag.is_by_librealsense:
-        raise ValueError(f"{path} is a RealSense's own recording: save its frames with rgbdseg record")
     try:
         survey = survey_of(bag, options)
         for fault, count in survey.faults.items():
@@ -76,8 +74,9 @@ def list_bag(path: Path, given: FrameFiles, options: RosOptions, notes: Notes) -
 def _frames(
     bag: Bag, survey: BagSurvey, given: FrameFiles, options: RosOptions, notes: Notes
 ) -> list[FrameFiles]:
-    pairs = _paired(survey, notes)
-    world = _world(survey, pairs[0][0].channel.frame_id, options)
+    pairs = _paired(survey, notes, two_clocks=bag.is_by_librealsense)
+    world = survey.transforms.world_of(pairs[0][0].channel.frame_id, options.world_frame)
+    world = None if bag.is_by_librealsense else world  # its tree ends within the camera
     if given.calibration is not None:
         options = RosOptions(registered=True)  # by the calibration, so the bag need not say how
     shared = {field.name: getattr(given, field.name) for field in fields(given)}
@@ -90,7 +89,7 @@ def _frames(
         )
         own: dict[str, Any] = {
             "name": f"{len(frames):06d}", "color": bag.path, "depth": bag.path, "timestamp": time,
-            "stated": StatedCamera(optics.color, given.stated.depth_scale),
+            "stated": StatedCamera(optics.color, given.stated.depth_scale or survey.depth_unit),
             "pose": survey.transforms.find(color.channel.frame_id, world, time) if world else None,
         }  # fmt: skip
         messages = color.address, depth.address
@@ -101,12 +100,16 @@ def _frames(
     return frames
 
 
-def _paired(survey: BagSurvey, notes: Notes) -> list[tuple[Sighting, Sighting]]:
+def _paired(survey: BagSurvey, notes: Notes, *, two_clocks: bool) -> list[tuple[Sighting, Sighting]]:
+    """With `two_clocks`, stamps that never meet are no fault."""
     streams = [survey.color, survey.depth]
     if not all(streams):
         raise ValueError(next(iter(survey.faults), "its metadata counts messages that it does not hold"))
-    if any(len(images) > 1 and len({image.stamp for image in images}) == 1 for images in streams):
-        notes.warn("the images have no stamps, so they are paired by the times at which they were logged")
+    stamps = [[image.stamp for image in images] for images in streams]
+    if any(len(own) > 1 and len(set(own)) == 1 for own in stamps) or (
+        two_clocks and not pair_stamps(*stamps)
+    ):
+        notes.warn("the images have no stamps to pair by, so the times at which they were logged are used")
         streams = [[one._replace(stamp=one.address.logged * 1e-9) for one in images] for images in streams]
     colors, depths = (sorted(images, key=lambda image: image.stamp) for images in streams)
     partners = pair_stamps([image.stamp for image in colors], [image.stamp for image in depths])
@@ -127,13 +130,3 @@ def _losses(stamps: list[float]) -> list[int]:
     """How many frames are missing before each, at the usual rate."""
     period = period_of(stamps) or math.inf
     return [0, *(max(round((later - earlier) / period) - 1, 0) for earlier, later in pairwise(stamps))]
-
-
-def _world(survey: BagSurvey, camera: str, options: RosOptions) -> str | None:
-    if options.world_frame is None:
-        return survey.transforms.world_of(camera)
-    world, above = options.world_frame.lstrip("/"), survey.transforms.ancestry(camera)
-    if survey.transforms.ancestry(world)[-1] != above[-1]:
-        known = f"it hangs from {', '.join(above[1:])}" if above[1:] else "/tf does not name it"
-        raise ValueError(f"no transform leads from the camera's frame {camera} to {world}: {known}")
-    return world

@@ -7,7 +7,7 @@ import re
 import threading
 import weakref
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,10 @@ class Bag:
         """Its recordings are bags too, but with a calibration and a depth unit of their own form."""
         return "/file_version" in self.types
 
+    @property
+    def is_ros1(self) -> bool:
+        return self.files[0].suffix.lower() == ".bag"
+
     def count(self, topics: Collection[str]) -> int:
         return sum(one.msgcount for one in self._connections if topic_of(one) in topics)
 
@@ -71,13 +75,14 @@ class Bag:
 
     def decode(self, topic: str, data: bytes) -> Any:
         """Only the standard types are read, so the bag need not define them."""
-        kind, is_ros1 = self.types[topic], self.files[0].suffix.lower() == ".bag"
+        kind, is_ros1 = self.types[topic], self.is_ros1
         store = _types(is_ros1)
-        try:
-            return (store.deserialize_ros1 if is_ros1 else store.deserialize_cdr)(data, kind)
-        except Exception:  # the generated decoders raise whatever a wrong length leads to
-            cure = "" if is_ros1 or self.path.is_dir() else ": if the bag is compressed, give its folder"
-            raise ValueError(f"a message on {topic} is damaged, or is no {kind}{cure}") from None
+        # Later releases of librealsense end an image with a float that its type does not declare.
+        for end in (None, -4) if is_ros1 and self.is_by_librealsense else (None,):
+            with suppress(Exception):  # the generated decoders raise whatever a wrong length leads to
+                return (store.deserialize_ros1 if is_ros1 else store.deserialize_cdr)(data[:end], kind)
+        cure = "" if is_ros1 or self.path.is_dir() else ": if the bag is compressed, give its folder"
+        raise ValueError(f"a message on {topic} is damaged, or is no {kind}{cure}")
 
     def fetch(self, *addresses: Address) -> list[Any]:
         """The decoded messages. It is quickest to ask in about the order of the bag."""
@@ -89,8 +94,7 @@ class Bag:
         return [self.decode(address.topic, found[address]) for address in addresses]
 
     def _open(self) -> None:
-        is_ros1 = self.files[0].suffix.lower() == ".bag"
-        library = extras.require(f"rosbags.rosbag{1 if is_ros1 else 2}", "a ROS bag", extra="ros")
+        library = extras.require(f"rosbags.rosbag{1 if self.is_ros1 else 2}", "a ROS bag", extra="ros")
         self._process, self._lock = os.getpid(), threading.Lock()
         with ExitStack() as stack, blamed_on_bag(self.path):
             readers = [stack.enter_context(library.Reader(path)) for path in self._units()]

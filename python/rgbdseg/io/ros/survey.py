@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rgbdseg._base.progress import progress_bar
+from rgbdseg.io.ros import librealsense
 from rgbdseg.io.ros.images import encoding_of
 from rgbdseg.io.ros.optics import Channel, Info
 from rgbdseg.io.ros.playhead import Address
@@ -38,16 +39,19 @@ class BagSurvey:
         self.depth: list[Sighting] = []
         self.faults: Counter[str] = Counter()
         self._infos: dict[str, list[tuple[float, Info]]] = {}
+        self.depth_unit: float | None = None  # in metres, if it is not that of REP 118
         self._moves = 0
         images = [topic for topic, kind in bag.types.items() if kind in IMAGE_TYPES]
         self.topics = choose_images({topic: _encoding(bag, topic) for topic in images}, options)
         others = (topic for topic, kind in bag.types.items() if kind in (INFO_TYPE, *TRANSFORM_TYPES))
         wanted = {*self.topics, *others}
+        if bag.is_by_librealsense:
+            wanted |= {topic for topic, kind in bag.types.items() if librealsense.is_wanted(topic, kind)}
         with progress_bar(bag.count(wanted), "message") as bar:
             bar.leave = False
             for address, data in bag.messages(wanted):
                 try:
-                    self._note(address, bag.types[address.topic], bag.decode(address.topic, data))
+                    self._note(bag, address, bag.decode(address.topic, data))
                 except ValueError as error:
                     self.faults[str(error)] += 1
                 bar.update()
@@ -59,8 +63,13 @@ class BagSurvey:
             for topic, changes in self._infos.items()
         }
 
-    def _note(self, address: Address, kind: str, message: Any) -> None:
-        topic = address.topic
+    def _note(self, bag: Bag, address: Address, message: Any) -> None:
+        topic, kind = address.topic, bag.types[address.topic]
+        if librealsense.is_unit(topic):
+            self.depth_unit = librealsense.unit_of(message)
+            return
+        if bag.is_by_librealsense and bag.is_ros1:
+            kind, message = librealsense.as_standard(topic, kind, message)
         if kind in TRANSFORM_TYPES:
             self.transforms.add(message, is_static=topic.endswith("_static"))
             self._moves += 1

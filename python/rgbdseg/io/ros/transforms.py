@@ -46,9 +46,10 @@ class _Link:
 
 
 class Transforms:
-    """Takes TFMessages, and says where one frame was in another."""
+    """Takes TFMessages, and says where one frame was in another. It remembers `memory` seconds."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory: float = math.inf) -> None:
+        self._memory = memory
         self._links: dict[str, _Link] = {}
 
     def add(self, message: Any, *, is_static: bool) -> None:
@@ -65,6 +66,9 @@ class Transforms:
             link.moves |= bool(link.values) and link.values[-7:] != values
             link.times.insert(place, time)
             link.values[7 * place : 7 * place] = values
+            # Later samples go too, for when a simulation or a bag starts again.
+            start, end = (bisect_left(link.times, time + side * self._memory) for side in (-1, 1))
+            del link.times[end:], link.values[7 * end :], link.times[:start], link.values[: 7 * start]
 
     def forget(self, before: float, but_for: Sequence[float] = ()) -> None:
         """Drop older samples, except those on either side of the times `but_for`."""
@@ -88,9 +92,14 @@ class Transforms:
                 motions[side] = step @ motions[side]
         return np.asarray(np.linalg.solve(motions[1], motions[0]), float)
 
-    def world_of(self, camera: str) -> str | None:
-        """The root of the tree, unless that is the camera's own body, which says nothing of its motion."""
-        *below, root = self.ancestry(camera)
+    def world_of(self, camera: str, chosen: str | None) -> str | None:
+        """By default the root, unless that is the camera's own body, which says nothing of its motion."""
+        *below, root = above = self.ancestry(camera)
+        if chosen is not None:
+            if self.ancestry(world := chosen.lstrip("/"))[-1] != root:
+                known = f"it hangs from {', '.join(above[1:])}" if below else "/tf does not name it"
+                raise ValueError(f"no transform leads from the camera's frame {camera} to {world}: {known}")
+            return world
         is_own = words_of(root)[:1] in (words_of(camera)[:1], ["camera"])
         moves = any(self._links[frame].moves for frame in below)
         return root if moves or (below and not is_own) else None
