@@ -7,9 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from sensors.needs import need
 
 from rgbdseg import segment, synthetic
+from sensors.needs import need
 
 PREFIX = os.environ.get("RGBDSEG_CPP_PREFIX")
 need(PREFIX, "an installed C++ library: set RGBDSEG_CPP_PREFIX")

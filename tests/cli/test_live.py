@@ -56,7 +56,7 @@ def counts(process):
 
 def wait_for_overlay(screen, process, frame, pixels):
     """Until the colours of the object and of the background each cover this many pixels."""
-    expected = np.unique(Tracker().update(frame).overlay()[[120, 200], [160, 30]], axis=0)
+    expected = Tracker().update(frame).overlay()[[98, 200], [138, 30]]  # clear of the pick in the middle
     deadline = time.monotonic() + 30
     while not all((screen.picture() == color).all(axis=2).sum() > pixels for color in expected):
         assert process.poll() is None and time.monotonic() < deadline

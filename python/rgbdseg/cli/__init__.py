@@ -24,6 +24,7 @@ COMMANDS = {
     "calibrate": "calibrate a colour and a depth camera from views of a checkerboard",
     "record": "save frames from a camera",
     "live": "show the result for a camera or a folder in a window",
+    "ros": "run as a ROS 2 node that publishes ids, a cloud and picks",
     "stereo": "make a frame from a rectified stereo pair",
 }
 

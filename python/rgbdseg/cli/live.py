@@ -10,28 +10,18 @@ examples:
 import argparse
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 
-from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source
+from rgbdseg.cli.streaming import Process, add_processing, chosen_process
 from rgbdseg.cli.window import Window
-from rgbdseg.geometry.frame import Frame
-from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.results.picks import checked_cup
-from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.sensors.latest import Latest
-from rgbdseg.tracking import Tracker
-
-Process = Callable[[Frame], Segmentation]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument(
-        "--depth-range", type=float, nargs=2, metavar=("NEAR", "FAR"), help="leave out other depths (metres)"
-    )
     parser.add_argument(
         "--speed",
         type=float,
@@ -40,29 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="play files this many times as fast (default: 1)",
     )
     parser.add_argument("--hold", action="store_true", help="keep the window open after the last frame")
-    options.add_workspace(parser)
-    options.add_cup(parser)
-    options.add_method(parser)
+    add_processing(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    process, cup_diameter = _chosen_process(args), checked_cup(args.cup_diameter)
+    process, cup_diameter = chosen_process(args, track=True), checked_cup(args.cup_diameter)
     with chosen_source(args) as source:
         frames = Latest(source, args.speed)
         with Window("rgbdseg") as window, frames, suppress(KeyboardInterrupt):
             _show(frames, process, window, cup_diameter, hold=args.hold)
     print(f"shown: {frames.taken} frames, {frames.dropped} dropped")
-
-
-def _chosen_process(args: argparse.Namespace) -> Process:
-    method = options.chosen_method(args)
-    return Tracker(
-        method,
-        workspace=as_workspace(args.workspace),
-        depth_range=args.depth_range,
-        seed=args.seed,
-        threads=args.threads,
-    ).update
 
 
 def _show(frames: Latest, process: Process, window: Window, cup_diameter: float, *, hold: bool) -> None:

@@ -8,7 +8,6 @@ examples:
 import argparse
 import math
 import os
-import signal
 import sys
 from contextlib import ExitStack, suppress
 from itertools import islice
@@ -19,6 +18,7 @@ from rgbdseg._base.checks import check_integer, check_number
 from rgbdseg.cli import options
 from rgbdseg.cli.report import describe_frame
 from rgbdseg.cli.sources import add_source, chosen_source
+from rgbdseg.cli.streaming import stopped_by_kill
 from rgbdseg.sensors import Source
 from rgbdseg.sensors.recording import Recording
 
@@ -34,10 +34,7 @@ def run(args: argparse.Namespace) -> None:
     frames = None if args.frames is None else check_integer("--frames", args.frames, 1)
     seconds = math.inf if args.seconds is None else check_number("--seconds", args.seconds, positive=True)
     with ExitStack() as stack:
-        # `kill` and `timeout` end a recording as Ctrl-C does.
-        stack.callback(
-            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
-        )
+        stack.enter_context(stopped_by_kill())
         source = stack.enter_context(chosen_source(args))
         # An earlier recording stays until the new one has ended well.
         replaces = args.overwrite and args.output.is_dir() and any(args.output.iterdir())
