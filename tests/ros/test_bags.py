@@ -111,6 +111,12 @@ def test_rectified_images_use_the_projection(tmp_path, name, focal, distorts):
     assert (camera.fx, camera.distorts) == (focal, distorts)
 
 
+def test_aligned_depth_does_not_take_the_camera_of_the_raw_depth(tmp_path):
+    entries = [*ROS.stream([0], depth="/camera/depth_registered/image")]
+    entries.append((1, "/camera/depth/camera_info", ROS.info(0, frame="", focal=30)))
+    check_frames(write_bag(tmp_path / "run", entries), [0])
+
+
 def unaligned(lacking="", d=(0,) * 5):
     """The depth camera has half the focal length, and sits 5 cm to the right of the colour camera."""
     own = "camera_depth_optical_frame"

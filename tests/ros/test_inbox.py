@@ -33,6 +33,15 @@ def test_only_the_newest_whole_frame_is_taken():
     assert taken(inbox) == (0, 0)
 
 
+def test_lost_images_do_not_pass_for_a_lower_rate():
+    inbox = Inbox(RosOptions())
+    deliver(inbox, range(10))
+    for number in range(10, 50, 4):
+        deliver(inbox, [number], but=[DEPTH])
+        deliver(inbox, [number + 1], but=[COLOR])
+    assert taken(inbox) is None
+
+
 def test_what_is_lacking_is_named():
     inbox = Inbox(RosOptions())
     deliver(inbox, [0], but=[DEPTH, INFO])

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.ros.optics import Channel, Info, find_optics
-from rgbdseg.io.ros.stamps import frame_id_of, pair_stamps, stamp_of
+from rgbdseg.io.ros.stamps import frame_id_of, pair_stamps, period_of, stamp_of
 from rgbdseg.io.ros.topics import RosOptions
 from rgbdseg.io.ros.transforms import Transforms
 from rgbdseg.registration.rig import Calibration
 
 _KEPT_IMAGES = 10  # of each stream; one may be delivered that far ahead of the other
+_KEPT_STAMPS, _LEAST_UNBROKEN = 200, 0.1  # best effort can lose most large images, which hides the rate
 _KEPT_SECONDS = 10.0  # of transforms
 _POSE_PATIENCE = 0.2  # seconds by which a transform may come later than its image
 
@@ -41,8 +42,10 @@ class Inbox:
         self.options = replace(options, registered=True) if calibration else options
         self._camera = calibration.color.camera if calibration else camera
         self._depth_scale, self._calibration = depth_scale, calibration
-        self._changed = threading.Condition()
+        lock = threading.Lock()
+        self._changed, self._moved = threading.Condition(lock), threading.Condition(lock)
         self._streams: list[deque[_Arrival]] = [deque(maxlen=_KEPT_IMAGES) for _ in range(2)]
+        self._stamps: list[deque[float]] = [deque(maxlen=_KEPT_STAMPS) for _ in range(2)]
         self._infos: dict[str, Info] = {}
         self._transforms = Transforms(_KEPT_SECONDS)
         self._taken: Any = None
@@ -55,6 +58,7 @@ class Inbox:
             if stream and arrival.time < stream[-1].time:
                 stream.clear()  # a bag plays again from its start
             stream.append(arrival)
+            self._stamps[is_depth].append(arrival.time)
             self.received += not is_depth
             self._changed.notify()
 
@@ -65,7 +69,7 @@ class Inbox:
     def add_transforms(self, message: Any, *, is_static: bool) -> None:
         with self._changed:
             self._transforms.add(message, is_static=is_static)
-            self._changed.notify()
+            self._moved.notify()
 
     def take(self, timeout: float) -> tuple[Any, Frame] | None:
         """The newest frame that was not taken yet, with its colour image's header. Older ones are dropped."""
@@ -81,7 +85,7 @@ class Inbox:
                 )
             pose = None
             if world := tree.world_of(own.frame_id, self.options.world_frame):
-                self._changed.wait_for(
+                self._moved.wait_for(
                     lambda: tree.find(own.frame_id, world, stamp) is not None, _POSE_PATIENCE
                 )
                 pose = tree.find(own.frame_id, world, stamp)
@@ -101,7 +105,10 @@ class Inbox:
 
     def _newest_pair(self) -> tuple[_Arrival, _Arrival] | None:
         colors, depths = self._streams
-        partners = pair_stamps([one.time for one in colors], [one.time for one in depths])
+        periods = filter(None, (period_of(stamps, _LEAST_UNBROKEN) for stamps in self._stamps))
+        partners = pair_stamps(
+            [one.time for one in colors], [one.time for one in depths], min(periods, default=None)
+        )
         for index in reversed(range(len(colors))):
             if colors[index].message is self._taken:
                 break

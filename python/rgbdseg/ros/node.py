@@ -54,7 +54,7 @@ def run_node(
             stack.callback(rclpy.try_shutdown)
             node = rclpy.create_node("rgbdseg")
         except RuntimeError as error:
-            raise OSError(f"the node cannot start: {error}") from None
+            raise OSError(f"the node cannot start ({error}): check what follows --ros-args") from None
         stack.callback(node.destroy_node)
         outputs, topics, log = Outputs(node, cup_diameter), Subscriptions(node, inbox), node.get_logger()
         stop, faults = threading.Event(), list[Exception]()

@@ -107,7 +107,7 @@ def _paired(survey: BagSurvey, notes: Notes, *, two_clocks: bool) -> list[tuple[
         raise ValueError(next(iter(survey.faults), "its metadata counts messages that it does not hold"))
     stamps = [[image.stamp for image in images] for images in streams]
     if any(len(own) > 1 and len(set(own)) == 1 for own in stamps) or (
-        two_clocks and not pair_stamps(*stamps)
+        two_clocks and not pair_stamps(stamps[0], stamps[1])
     ):
         notes.warn("the images have no stamps to pair by, so the times at which they were logged are used")
         streams = [[one._replace(stamp=one.address.logged * 1e-9) for one in images] for images in streams]

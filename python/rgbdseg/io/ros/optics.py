@@ -91,7 +91,8 @@ def find_optics(
         color_topic = choose_info(*color, depth.frame_id, frame_ids)
     stated = infos[color_topic].camera_of(color) if color_topic else None
     depth_topic = choose_info(*depth, color.frame_id, frame_ids)
-    of_depth = infos[depth_topic].camera_of(depth) if depth_topic and depth_topic != color_topic else None
+    is_borrowed = depth_topic == color_topic or is_named_aligned(depth_topic) != is_named_aligned(depth.topic)
+    of_depth = infos[depth_topic].camera_of(depth) if depth_topic and not is_borrowed else None
     camera = camera or stated
 
     same_view = of_depth is not None and _same_view(of_depth, stated or camera)

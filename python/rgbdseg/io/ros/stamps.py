@@ -24,14 +24,19 @@ def frame_id_of(message: Any) -> str:
     return str(message.header.frame_id).lstrip("/")
 
 
-def period_of(stamps: Sequence[float]) -> float | None:
-    """The usual step from one to the next."""
+def period_of(stamps: Sequence[float], share: float = 0.5) -> float | None:
+    """The step from one to the next, as long as a `share` of the steps skip no frame."""
     steps = np.diff(np.unique(stamps))
-    return float(np.quantile(steps, 0.5, method="lower")) if steps.size else None
+    return float(np.quantile(steps, share, method="lower")) if steps.size else None
 
 
-def pair_stamps(color: Sequence[float], depth: Sequence[float]) -> dict[int, int]:
-    """Indices of depth maps by those of colour images. An image whose partner was lost gets none."""
-    periods = list(filter(None, map(period_of, (color, depth))))
+def pair_stamps(
+    color: Sequence[float], depth: Sequence[float], period: float | None = None
+) -> dict[int, int]:
+    """Indices of depth maps by those of colour images. An image whose partner was lost gets none.
+
+    `period` is that of the faster stream, if more is known of it than these stamps show.
+    """
+    periods = list(filter(None, (period, period_of(color), period_of(depth))))
     farthest = _FARTHEST_PERIODS * min(periods) if periods else _FARTHEST_AT_UNKNOWN_RATE
     return pair_by_time(color, depth, min(farthest, _FARTHEST_SECONDS))

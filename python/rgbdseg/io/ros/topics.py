@@ -72,7 +72,7 @@ def choose_info(image: str, frame_id: str, other_frame_id: str, infos: Mapping[s
     sibling = f"{_without_transport(image).rpartition('/')[0]}/camera_info"
     if sibling in fitting:
         return sibling
-    same_frame = [topic for topic in fitting if infos[topic] in (frame_id, "")]
+    same_frame = [topic for topic in fitting if infos[topic] == frame_id or "" in (infos[topic], frame_id)]
     return min(_nearest(same_frame, image), default="")
 
 
