@@ -1,5 +1,9 @@
 #include "bindings/bindings.hpp"
 
+namespace rgbdseg {
+void bind_tracking(py::module_& module);
+}
+
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled kernels of rgbdseg. Private: call them through the package.";
   rgbdseg::bind_game(module);
@@ -10,4 +14,5 @@ PYBIND11_MODULE(_core, module) {
   rgbdseg::bind_merge(module);
   rgbdseg::bind_potts(module);
   rgbdseg::bind_render(module);
+  rgbdseg::bind_tracking(module);
 }

@@ -123,7 +123,7 @@ def prepare(
     height, width = frame.shape
     threads, seed = choose_threads(threads, height * width), check_integer("seed", seed, 0, 2**64 - 1)
     color, depth = frame.color, frame.depth_or_missing()
-    inside = np.ones(frame.shape, bool) if mask is None else _checked_mask(mask, frame.shape)
+    inside = np.ones(frame.shape, bool) if mask is None else checked_mask(mask, frame.shape)
     if depth_range is not None:
         inside = _within_range(inside, depth, depth_range)
     if placement.beyond_box is not None:
@@ -134,7 +134,7 @@ def prepare(
     return Job(color, depth, frame.camera_or_typical().intrinsics, inside, seed, threads)
 
 
-def _checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
+def checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
     values = np.asarray(mask)
     if values.dtype.kind not in "buif":
         raise TypeError(f"mask must be an array of booleans or numbers, not of {values.dtype}")

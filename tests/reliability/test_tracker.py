@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -25,14 +27,21 @@ def assert_only_renamed(tracked, plain):
     np.testing.assert_array_equal(tracked.confidence[tracked.labels], plain.confidence[plain.labels])
 
 
+def assert_sound(tracked, plain):
+    np.testing.assert_array_equal(tracked.labels > 0, plain.labels > 0)
+    np.testing.assert_array_equal(np.flatnonzero(tracked.is_object), np.setdiff1d(tracked.objects, 0))
+    assert tracked.is_object.size == tracked.confidence.size > tracked.labels.max()
+
+
 @pytest.mark.parametrize("method", METHODS)
 @given(data=st.data())
-def test_a_tracker_only_renames_what_its_method_finds(method, data):
+def test_a_tracker_starts_from_what_its_method_finds(method, data):
     first = data.draw(awkward.frames())
     options = {"method": method, "mask": data.draw(awkward.masks(first.shape))}
     tracker = Tracker(**options)
-    for frame in (first, data.draw(awkward.frames(st.just(first.shape)))):
-        assert_only_renamed(tracker.update(frame), segment(frame, **options))
+    assert_only_renamed(tracker.update(first), segment(first, **options))
+    second = data.draw(awkward.frames(st.just(first.shape)))
+    assert_sound(tracker.update(second), segment(second, **options))
 
 
 @given(videos(awkward.segmentations), st.integers(0, 2))
@@ -40,7 +49,21 @@ def test_an_id_never_passes_between_objects_and_background(results, patience):
     tracker, objects, background = Tracker(patience=patience), set(), set()
     for result in results:
         tracked = tracker.follow(result)
-        assert_only_renamed(tracked, result)
+        assert_sound(tracked, result)
         objects.update(np.unique(tracked.labels[tracked.objects > 0]))
         background.update(np.unique(tracked.labels[tracked.objects == 0]))
     assert not objects & background
+
+
+@given(videos(awkward.segmentations), st.lists(st.sampled_from([0, 0.01, 0.3, -50]), min_size=4, max_size=4))
+def test_any_frames_with_poses_give_finite_boxes(results, places):
+    tracker, fusable = Tracker(), False
+    for result, place in zip([results[0], *results], places, strict=False):
+        pose = np.eye(4)
+        pose[0, 3] = pose[2, 3] = place
+        frame = result.frame.with_pose(pose)
+        assert_sound(tracker.follow(replace(result, frame=frame)), result)
+        fusable = frame.depth is not None and frame.camera is not None
+    for record in tracker.measure() if fusable else ():
+        assert np.isfinite(list(record.values())).all()
+        assert np.isfinite(tracker.points(record["id"])).all()

@@ -27,16 +27,16 @@ def _xyz(pattern: str) -> tuple[str, ...]:
     return tuple(pattern.format(axis) for axis in "xyz")
 
 
-_CENTROID, _NORMAL = _xyz("centroid_{}_m"), _xyz("normal_{}")
+CENTROID, _NORMAL = _xyz("centroid_{}_m"), _xyz("normal_{}")
 _BOX_CENTRE, _BOX_ROTATION = _xyz("box_centre_{}_m"), _xyz("box_rotation_{}_rad")
 _BOX_SIDES = ("box_length_m", "box_width_m", "box_thickness_m")
 _BOUNDS, _COLOR = ("left_px", "top_px", "right_px", "bottom_px"), ("mean_red", "mean_green", "mean_blue")
 COLUMNS = (
-    "id", "plant_id", "confidence", "area_px", *_BOUNDS, *_CENTROID, "area_m2", "length_m", "width_m",
+    "id", "plant_id", "confidence", "area_px", *_BOUNDS, *CENTROID, "area_m2", "length_m", "width_m",
     "height_m", *_NORMAL, "inclination_deg", *_BOX_CENTRE, *_BOX_SIDES, *_BOX_ROTATION, *_COLOR,
     "valid_depth_share", "occluded_outline_share", "touches_border",
 )  # fmt: skip
-PLANT_COLUMNS = ("plant_id", "leaves", "area_px", "area_m2", "height_m", *_CENTROID)
+PLANT_COLUMNS = ("plant_id", "leaves", "area_px", "area_m2", "height_m", *CENTROID)
 
 
 def measure(
@@ -100,7 +100,7 @@ def plant_totals(records: list[Record]) -> list[Record]:
         if measured := [leaf for leaf in leaves if leaf["area_m2"]]:
             area = sum(leaf["area_m2"] for leaf in measured)
             total.update(
-                {key: sum(leaf[key] * leaf["area_m2"] for leaf in measured) / area for key in _CENTROID}
+                {key: sum(leaf[key] * leaf["area_m2"] for leaf in measured) / area for key in CENTROID}
             )
             # A leaf without depth counts at the scale of the others.
             total["area_m2"] = area * total["area_px"] / sum(leaf["area_px"] for leaf in measured)
@@ -117,23 +117,24 @@ def _is_finite(survey: _core.Survey) -> bool:
     )
 
 
-def _geometry(survey: _core.Survey, motion: Doubles, up: Doubles | None) -> Record:
+def box_fields(axes: Doubles, low: Doubles, high: Doubles, motion: Doubles) -> Record:
+    """The columns of a box, from its axes as rows and its ends along them, after a 3×4 rigid motion."""
     turn, shift = motion[:, :3], motion[:, 3]
-    axes, (low, high) = np.array(survey.box_axes), np.array(survey.box_ends)
     order = np.argsort(low - high, kind="stable")
     rotation = turn @ axes[order].T
     rotation[:, 2] *= np.sign(np.linalg.det(rotation))
-    values = np.concatenate([
-        turn @ survey.centroid + shift,
-        turn @ survey.normal,
-        turn @ ((low + high) / 2 @ axes) + shift,
-        (high - low)[order],
-        cv2.Rodrigues(rotation)[0].ravel(),
-    ])  # fmt: skip
+    centre = turn @ ((low + high) / 2 @ axes) + shift
+    values = np.concatenate([centre, (high - low)[order], cv2.Rodrigues(rotation)[0].ravel()])
+    return dict(zip(_BOX_CENTRE + _BOX_SIDES + _BOX_ROTATION, values.tolist(), strict=True))
+
+
+def _geometry(survey: _core.Survey, motion: Doubles, up: Doubles | None) -> Record:
+    turn, shift = motion[:, :3], motion[:, 3]
+    low, high = np.array(survey.box_ends)
+    values = np.concatenate([turn @ survey.centroid + shift, turn @ survey.normal])
     return {
-        **dict(
-            zip(_CENTROID + _NORMAL + _BOX_CENTRE + _BOX_SIDES + _BOX_ROTATION, values.tolist(), strict=True)
-        ),
+        **dict(zip(CENTROID + _NORMAL, values.tolist(), strict=True)),
+        **box_fields(np.array(survey.box_axes), low, high, motion),
         "area_m2": survey.area,
         "length_m": survey.length,
         "width_m": survey.width,

@@ -5,6 +5,7 @@ from scipy.optimize import linear_sum_assignment
 import rgbdseg
 from rgbdseg import Frame, Tracker, synthetic
 from rgbdseg.io.folders import list_frames
+from rgbdseg.synthetic.retakes import conveyor, retake
 
 
 def commonest_ids(result, scene):
@@ -22,9 +23,9 @@ def test_ids_persist_while_the_camera_moves(speed):
     assert np.mean(shares) > 0.95
 
 
-def test_tracking_only_renames_segments():
+def test_a_moving_camera_only_has_its_segments_renamed():
     tracker = Tracker()
-    for scene in synthetic.table_sequence(1, 3, size=(320, 240)):
+    for scene in synthetic.table_sequence(1, 3, size=(320, 240), speed=4):
         plain, tracked = rgbdseg.segment(scene.frame), tracker.update(scene.frame)
         assert rgbdseg.metrics.consensus(tracked.labels, plain.labels) == 1
         np.testing.assert_array_equal(tracked.objects > 0, plain.objects > 0)
@@ -77,3 +78,15 @@ def test_ids_persist_in_a_real_sequence(data):
         np.add.at(shared, (before[where], after[where]), 1)
         most += shared[linear_sum_assignment(shared, maximize=True)].sum()
     assert (found[1:] == found[:-1])[both].sum() > 0.85 * most
+
+
+@pytest.mark.parametrize(("speed", "alike", "posed"), [(1, False, False), (5, True, False), (20, True, True)])
+def test_boxes_keep_their_ids_and_outlines_on_a_conveyor(speed, alike, posed):
+    tracker, rng, table = Tracker(), np.random.default_rng(0), np.zeros((20, 500))
+    for frame, truth in conveyor(12, speed, alike=alike):
+        result = tracker.update(retake(frame, rng, 0.5), pose=np.eye(4) if posed else None)
+        np.add.at(table, (truth, result.objects), 1)
+    found = table[1:, 1:]
+    assert found.max(axis=1).sum() > 0.95 * found.sum()
+    assert found.max(axis=0).sum() > 0.95 * found.sum()
+    assert found.sum() > 0.85 * (table.sum() - table[0, 0])

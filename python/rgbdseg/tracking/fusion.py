@@ -1,0 +1,149 @@
+"""A few views of the world, from which an object's surface is put together when it is asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from rgbdseg._base.arrays import Doubles, Floats, Indices, Labels, Mask
+from rgbdseg._base.caching import cached_property
+from rgbdseg.geometry.camera import Camera
+from rgbdseg.results.segmentation import Segmentation
+from rgbdseg.tracking.surfaces import Surface
+from rgbdseg.tracking.viewpoints import apart, depth_slack, project, within
+
+MOST_VIEWS = 32
+_VIEW_PIXELS = 320 * 240
+_MOST_POINTS = 4000  # of one object from one view
+_SAME_PLACE = 0.03  # metres between poses
+_STEEPEST = 5  # depth gained over the width of a pixel, on a surface that is still measured well
+_AROUND = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class _View:
+    depth: Floats
+    labels: Labels
+    camera: Camera
+    pose: Doubles
+    station: Doubles  # the pose of the first of the views that this one has replaced
+    support: Doubles | None  # in the world
+    ids: set[int]
+
+    @cached_property
+    def sound(self) -> Mask:
+        """The pixels with depth, but for those that a sensor smears between an edge and what lies behind."""
+        nearest = cv2.erode(np.where(self.depth > 0, self.depth, np.float32(np.inf)), _AROUND)
+        return np.asarray(self.depth / (1 + _STEEPEST / self.camera.fx) < nearest)
+
+    @cached_property
+    def clearance(self) -> Floats:
+        """How far the view is surely empty. A point at an outline may fall a pixel beside it."""
+        return np.asarray(cv2.erode(np.fmax(self.depth, 0), _AROUND), np.float32)
+
+    def points(self, id: int) -> tuple[Doubles, float]:
+        """The object's points in the world, and their spacing."""
+        rows, columns = np.divmod(np.flatnonzero((self.labels == id) & self.sound), self.depth.shape[1])
+        step = int(np.ceil(np.sqrt(max(rows.size, 1) / _MOST_POINTS)))
+        chosen = (rows % step == 0) & (columns % step == 0)
+        rows, columns = rows[chosen], columns[chosen]
+        depth = self.depth[rows, columns]
+        points = self.camera.unproject(columns, rows, depth) @ self.pose[:3, :3].T + self.pose[:3, 3]
+        spacing = step * float(np.median(depth)) / self.camera.fx if depth.size else np.nan
+        return points[np.abs(points).max(axis=1, initial=0) < 1e8], spacing
+
+    def judge(self, points: Doubles, id: int) -> tuple[Mask, Mask, Mask]:
+        """For each point: whether this view sees it on the object, on something else, or sees past it."""
+        places, depth = project(points, self.pose, self.camera)
+        inside, pixels = within(places, self.depth.shape)
+        slack = depth_slack(depth)
+        there = inside & (np.abs(self.depth.take(pixels) - depth) < slack)
+        own = cv2.dilate((self.labels == id).view(np.uint8), _AROUND).take(pixels) > 0
+        return there & own, there & ~own, inside & (self.clearance.take(pixels) > depth + slack)
+
+
+class Views:
+    """At most `MOST_VIEWS` views, as far apart as they come. The newest is always among them."""
+
+    def __init__(self) -> None:
+        self._views: list[_View] = []
+
+    def __len__(self) -> int:
+        return len(self._views)
+
+    def ids(self) -> set[int]:
+        return set().union(*(view.ids for view in self._views))
+
+    def add(self, result: Segmentation, standing: set[int], *, changed: bool) -> None:
+        """Keep a frame that has a pose, unless it is not `changed` and shows no more than the last."""
+        frame, views = result.frame, self._views
+        if frame.pose is None or frame.depth is None or frame.camera is None:
+            return
+        ids = set(np.flatnonzero(result.is_object).tolist())
+        if views and not changed and ids <= views[-1].ids:
+            return
+        view = _reduced(result, frame.depth, frame.camera, frame.pose, ids)
+        if views and apart(views[-1].station, view.pose) < _SAME_PLACE:
+            last = views[-1]
+            if last.ids & standing <= ids:
+                view = replace(view, station=views.pop().station)
+        views.append(view)
+        if len(views) > MOST_VIEWS:
+            del views[self._most_redundant(standing)]
+
+    def _most_redundant(self, standing: set[int]) -> int:
+        """The view that is nearest to a later one, and if possible not the only one of any object."""
+        poses = np.array([view.pose for view in self._views])
+        distances = np.where(np.tri(len(poses), dtype=bool), np.inf, apart(poses[:, None], poses))
+        order = np.argsort(distances.min(axis=1)[:-1], kind="stable").tolist()
+        for index in order[: MOST_VIEWS // 2]:
+            others = (view.ids for other, view in enumerate(self._views) if other != index)
+            if not (self._views[index].ids & standing).difference(*others):
+                return int(index)
+        return int(order[0])
+
+    def fuse(self, id: int) -> Surface:
+        """The points of the object that more views bear out than deny."""
+        seen = [(view, *view.points(id)) for view in self._views if id in view.ids]
+        seen = [entry for entry in seen if len(entry[1])]
+        if not seen:
+            return Surface(id, np.zeros((0, 3), np.float32), 0, 0, None)
+        views, clouds, spacings = zip(*seen, strict=True)
+        points, source = np.concatenate(clouds), np.repeat(np.arange(len(views)), [len(c) for c in clouds])
+        own, other, past = np.stack([view.judge(points, id) for view in views], axis=1)
+        agreeing = _agreeing(views, source, own, past)
+        borne_out, denied = own[agreeing].sum(axis=0), (other | past)[agreeing].sum(axis=0)
+        kept = agreeing[source] & (borne_out > denied)
+        supports = [view.support for view in self._views if view.support is not None]
+        return Surface.of(id, points[kept], int(agreeing.sum()), float(np.median(spacings)), supports)
+
+
+def _reduced(result: Segmentation, depth: Floats, camera: Camera, pose: Doubles, ids: set[int]) -> _View:
+    step = max(1, round((depth.size / _VIEW_PIXELS) ** 0.5))
+    # Some sensors fill only every other row and column.
+    top, left = 0, 0
+    if step % 2 == 0:
+        phases = [(y, x) for y in (0, 1) for x in (0, 1)]
+        top, left = max(phases, key=lambda at: np.count_nonzero(depth[at[0] :: 32, at[1] :: 32] > 0))
+    grid = np.s_[top::step, left::step]
+    fx, fy, cx, cy = camera.intrinsics
+    camera = replace(camera, fx=fx / step, fy=fy / step, cx=(cx - left) / step, cy=(cy - top) / step)
+    support = None if result.support is None else result.support @ np.linalg.inv(pose)
+    return _View(depth[grid].copy(), result.labels[grid].copy(), camera, pose, pose, support, ids)
+
+
+def _agreeing(views: tuple[_View, ...], source: Indices, own: Mask, past: Mask) -> Mask:
+    """The views that show the object where it now is. In the others it stood elsewhere, or the pose was off.
+
+    `own` and `past` have a row for each view, and a column for each point, which came from view `source`.
+    """
+    starts = np.searchsorted(source, np.arange(len(views)))
+    borne_out, denied = (np.add.reduceat(votes, starts, axis=1, dtype=int) for votes in (own, past))
+    clash = (denied > 0.4 * borne_out) & (denied > 0.2 * np.bincount(source))
+    clash |= clash.T
+    # One view from a new place does not overturn two that agree, since its pose may be wrong.
+    doubted = len(views) > 2 and clash[-1, -2] and clash[-1, -3] and not clash[-2, -3]
+    doubted = doubted and apart(views[-1].pose, views[-2].pose) > _SAME_PLACE
+    return np.asarray(~clash[-2 if doubted else -1])
