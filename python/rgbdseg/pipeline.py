@@ -21,7 +21,8 @@ from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.background import judge
 from rgbdseg.methods.base import Job, Judgement, Method
-from rgbdseg.methods.confining import confine, without_gaps
+from rgbdseg.methods.confining import confine
+from rgbdseg.methods.verdicts import without_gaps
 from rgbdseg.results.segmentation import Segmentation
 
 _BOX_MARGIN = 0.1  # metres; a method needs to see what the things in a box stand on
@@ -131,7 +132,8 @@ def prepare(
     if not inside.all():
         color = np.asarray(cv2.copyTo(color, inside.view(np.uint8)), np.uint8)
         depth = np.where(inside, depth, np.float32(np.nan))
-    return Job(color, depth, frame.camera_or_typical().intrinsics, inside, seed, threads)
+    intrinsics = frame.camera_or_typical().intrinsics
+    return Job(color, depth, intrinsics, inside, seed, threads, placement.support, placement.up)
 
 
 def checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:

@@ -14,12 +14,12 @@ from rgbdseg.geometry.frame import Frame
 
 _LEVELS = 16  # for each deviation of the noise, in an image of bytes
 _SURE, _RISEN, _LIKELY = 8 * _LEVELS, 4 * _LEVELS, 2 * _LEVELS  # the last needs a change of colour too
-_LEAST_NOISE = 0.0006  # a share of the depth
+_LEAST_NOISE, _LEAST_NOISE_WITH_POSES = 0.0006, 0.002  # shares of the depth
 _DRIFT, _CLEAR_GAP = 0.006, 0.03  # shares of the depth: of a sensor that warms up, and beyond any noise
 _MOST_BEHIND = 0.3
-_CHANGED_LEVELS, _TINT_LEVELS = 14, 32
+_CHANGED_LEVELS, _TINT_LEVELS, _CLIPPED_LEVEL = 14, 32, 245
 _COMPARED_VIEWS = 3
-_SPARSE = np.s_[::5, ::5]
+_SPARSE = np.s_[::7, ::7]
 
 
 class Changes(NamedTuple):
@@ -50,18 +50,24 @@ def find_changes(views: Sequence[EmptyView], frame: Frame) -> Changes:
 
 def _from_the_same_place(view: EmptyView, color: Bytes, inverse: Floats) -> Changes:
     _check_unmoved(inverse[_SPARSE], view.inverse_depth[_SPARSE])
-    rise, measured = _rise(inverse, view.inverse_depth, view.nearest)
-    risen = rise > _RISEN
-    color = _relit(color, view.color, ~risen[_SPARSE])
+    rise, measured = _rise(inverse, view.inverse_depth, view.nearest, _LEAST_NOISE)
+    new = rise > _RISEN
+    color = _relit(color, view.color, ~new[_SPARSE])
     low, high = view.color_range
     beyond = cv2.add(cv2.subtract(color, high), cv2.subtract(low, color))
     changed = cv2.inRange(beyond, np.zeros(3), np.full(3, float(_CHANGED_LEVELS))) == 0
-    # Depth where the cell gave none is a change too, though dark surfaces also come and go.
-    new = risen | (changed & ((rise > _LIKELY) | ((inverse > 0) & (view.nearest == 0))))
-    unsure = np.flatnonzero(changed & ~new)
-    now, before = (np.reshape(rgb, (-1, 3)).take(unsure, axis=0) for rgb in (color, view.color))
-    new.ravel()[unsure] = _differ_in_tint(now, before)
-    return Changes(new, (new & changed) | (rise > _SURE), ~(new | changed), changed & ~new & measured)
+
+    # Where only the colour has changed, less will do, unless something has gone and shows what it hid.
+    pixels = np.flatnonzero(changed & ~new)
+    now, usual = inverse.take(pixels), view.inverse_depth.take(pixels)
+    colors = (np.reshape(rgb, (-1, 3)).take(pixels, axis=0) for rgb in (color, view.color))
+    is_uncovered = (now > 0) & (now < usual * (1 - _CLEAR_GAP / 2))
+    fills_a_hole = (now > 0) & (view.nearest.take(pixels) == 0)
+    is_tinted = _differ_in_tint(*colors) & (usual > 0) & ~is_uncovered
+    new.ravel()[pixels] = (rise.take(pixels) > _LIKELY) | fills_a_hole | is_tinted
+    shaded = changed & ~new & measured
+    shaded.ravel()[pixels[is_uncovered]] = False
+    return Changes(new, (new & changed) | (rise > _SURE), ~(new | changed), shaded)
 
 
 def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -> Changes:
@@ -70,8 +76,8 @@ def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -
     step, pose = grid_step(frame.shape), frame.pose
     rows, columns = (step * np.arange(side) for side in inverse.shape)
     camera = frame.camera_or_typical()
-    points = camera.unproject(columns, rows[:, None], frame.depth_or_missing()[::step, ::step])
-    new, sure, same = np.zeros((3, *inverse.shape), bool)
+    points = camera.unproject(columns, rows[:, None], 1 / np.where(inverse > 0, inverse, np.nan))
+    new, same, nowhere = np.zeros((3, *inverse.shape), bool)
     for view in sorted(views, key=lambda view: _distance(view.pose, pose))[:_COMPARED_VIEWS]:
         assert view.pose is not None
         moved = cv2.transform(points, (np.linalg.inv(view.pose) @ pose)[:3])
@@ -82,11 +88,10 @@ def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -
             np.asarray(cv2.remap(values, places[..., 0], places[..., 1], cv2.INTER_NEAREST), np.float32)
             for values in (view.inverse_depth, view.nearest)
         )
-        rise, measured = _rise(own, usual, nearest)
+        rise, measured = _rise(own, usual, nearest, _LEAST_NOISE_WITH_POSES)
         new |= rise > _RISEN
-        sure |= rise > _SURE
         same |= measured & (rise <= _RISEN) & (own > usual * (1 - _CLEAR_GAP))  # or it was hidden
-    return Changes(new & ~same, sure & ~same, same, np.zeros_like(same))
+    return Changes(new & ~same, nowhere, same, nowhere)
 
 
 def _distance(first: Doubles | None, second: Doubles) -> float:
@@ -94,14 +99,15 @@ def _distance(first: Doubles | None, second: Doubles) -> float:
     return float(np.linalg.norm(second if first is None else first - second))
 
 
-def _rise(inverse: Floats, usual: Floats, nearest: Floats) -> tuple[Bytes, Mask]:
+def _rise(inverse: Floats, usual: Floats, nearest: Floats, least_noise: float) -> tuple[Bytes, Mask]:
     """How much nearer than the cell each pixel is, in `_LEVELS` of the noise, and where that is known."""
     drift, noise = _drift_and_noise(inverse[_SPARSE], usual[_SPARSE])
     measured = (inverse > 0) & (nearest > 0)
-    unit = np.maximum(nearest * np.float32(_LEAST_NOISE), np.float32(noise))
-    levels = (inverse - nearest * np.float32(1 + drift)) / unit
-    levels = cv2.convertScaleAbs(np.maximum(levels, 0) * measured, alpha=_LEVELS)
-    # A hole takes the level beside it, so that depth on every other pixel is enough.
+    noise = max(noise, least_noise * _middle(usual[_SPARSE][measured[_SPARSE]]))
+    gain = _LEVELS / noise
+    levels = cv2.addWeighted(inverse, gain, nearest, -gain * (1 + drift), 0)
+    levels = cv2.convertScaleAbs(cv2.threshold(levels, 0, 0, cv2.THRESH_TOZERO)[1]) * measured
+    # A hole takes the level beside it, so that ragged depth is enough.
     filled = cv2.dilate(levels, np.ones((3, 3), np.uint8))
     cv2.copyTo(levels, measured.view(np.uint8), filled)
     return np.asarray(cv2.medianBlur(filled, 5), np.uint8), measured
@@ -137,8 +143,9 @@ def _check_unmoved(inverse: Floats, usual: Floats) -> None:
 
 def _relit(color: Bytes, usual: Bytes, chosen: Mask) -> Bytes:
     """Undoes a change of exposure or white balance, as the chosen sparse pixels show it."""
-    now, before = (rgb[_SPARSE][chosen].astype(np.float32) + 1 for rgb in (color, usual))
-    gains = [_middle(ratios) or 1.0 for ratios in (before / now).T]
+    now, before = (rgb[_SPARSE].astype(np.float32) + 1 for rgb in (color, usual))
+    ratios = before / now
+    gains = [_middle(ratios[..., channel][chosen]) or 1.0 for channel in range(3)]
     return np.asarray(cv2.transform(color, np.diag(gains)), np.uint8)
 
 
@@ -147,4 +154,5 @@ def _differ_in_tint(now: Bytes, before: Bytes) -> Mask:
     first, second = now.T.astype(np.float32, order="C"), before.T.astype(np.float32, order="C")
     strengths = first.sum(axis=0) + 1, second.sum(axis=0) + 1
     gap = np.abs(first / strengths[0] - second / strengths[1]).max(axis=0)
-    return np.asarray(gap * np.minimum(*strengths) > _TINT_LEVELS)
+    is_clipped = np.maximum(first, second).max(axis=0) > _CLIPPED_LEVEL  # which washes a tint out
+    return np.asarray(gap * np.minimum(*strengths) > _TINT_LEVELS * (1 + is_clipped))

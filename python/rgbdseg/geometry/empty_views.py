@@ -30,8 +30,11 @@ def grid_step(shape: tuple[int, int]) -> int:
 
 def on_grid(frame: Frame) -> tuple[Bytes, Floats]:
     """The smoothed colour, and the inverse depth with 0 for missing. In that, noise is about even."""
-    step = grid_step(frame.shape)
-    inverse = np.fmax(1 / frame.depth_or_missing()[::step, ::step], 0)
+    step, depth = grid_step(frame.shape), frame.depth_or_missing()
+    inverse = np.fmax(1 / depth[::step, ::step], 0)
+    if 2 * cv2.countNonZero(inverse) < inverse.size:  # some sensors measure only every other pixel
+        beside = cv2.dilate(np.fmax(1 / depth, 0), np.ones((2, 2), np.uint8))
+        inverse = np.where(inverse > 0, inverse, np.asarray(beside[::step, ::step], np.float32))
     color = cv2.resize(frame.color, inverse.shape[::-1], interpolation=cv2.INTER_LINEAR)
     return np.asarray(cv2.blur(color, (3, 3)), np.uint8), inverse
 

@@ -23,7 +23,7 @@ PICK_COLUMNS = (
     "id", "x_m", "y_m", "z_m", "normal_x", "normal_y", "normal_z", "score",
     "column_px", "row_px", "flatness", "room_m", "covered_share", "covered_by",
 )  # fmt: skip
-_RAY_SPACING = 8  # pixels
+_RAY_SPACING = 4  # pixels
 _TOWARDS_CAMERA = (0.0, 0.0, -1.0)
 _COVERED_WEIGHT, _CUT_WEIGHT, _REPEAT_WEIGHT = 0.4, 0.4, 0.85
 _FLUSH, _FLUSH_WEIGHT = 0.003, 0.3  # what is no higher than this, in metres, may be printed on the support
