@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import time
 from fnmatch import fnmatchcase
 
 import cv2
@@ -33,6 +34,16 @@ def limit_threads(threads: int) -> None:
     """Call before Open3D, PCL or PyTorch is loaded."""
     os.environ["OMP_NUM_THREADS"] = str(threads)
     cv2.setNumThreads(threads)
+
+
+def least_cpu_time(function, *args, **keywords):
+    """The least of three calls' times, in seconds, and the result."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        result = function(*args, **keywords)
+        times.append(time.process_time() - start)
+    return min(times), result
 
 
 def _positive(text: str) -> int:

@@ -5,18 +5,21 @@ through the cup. Picks on unscored pixels are counted apart. Without SETs, it re
 """
 
 import argparse
-import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import add
 
 import cv2
 import numpy as np
 
 import rgbdseg
+from common import least_cpu_time
 from rgbdseg import synthetic
 from rgbdseg.io.folders import labelled_frames
 
 Labelled = tuple[rgbdseg.Frame, np.ndarray, np.ndarray]  # with its truth, and its unscored pixels
+Tally = tuple[Counter, Counter, list[float]]  # verdicts, those with one pick an object, and costs
 RENDERERS = (synthetic.table, synthetic.varied_table, synthetic.sloping_bin, synthetic.packed_cartons)
 
 
@@ -37,30 +40,32 @@ def verdict(pick: dict, labelled: Labelled, cup_diameter: float) -> str:
     return "right" if (truth[window][under] == truth[at]).all() else "no room"
 
 
-def report(name: str, frames: Iterator[Labelled], cup_diameter: float) -> None:
-    counts, shares = Counter(), []
-    for labelled in frames:
-        segmenting, result = timed(rgbdseg.segment, labelled[0], threads=1)
-        picking, picks = timed(result.picks, cup_diameter)
-        shares.append(picking / segmenting)
+def tally(frames: Iterable[Labelled], cup_diameter: float) -> Tally:
+    counts, singles, costs = Counter(), Counter(), []
+    for labelled in (one for one in frames if one[0].depth is not None and one[0].camera is not None):
+        segmenting, result = least_cpu_time(rgbdseg.segment, labelled[0], threads=1)
+        picking, picks = least_cpu_time(result.picks, cup_diameter)
+        costs.append(picking / segmenting)
         counts.update(verdict(pick, labelled, cup_diameter) for pick in picks[:3])
-    scored = counts.total() - counts["unscored"]
+        picks = result.picks(cup_diameter, per_object=1)
+        singles.update(verdict(pick, labelled, cup_diameter) for pick in picks[:3])
+    return counts, singles, costs
+
+
+def report(name: str, counts: Counter, singles: Counter, costs: list[float]) -> None:
+    def right(verdicts: Counter) -> str:
+        scored = verdicts.total() - verdicts["unscored"]
+        return f"{verdicts['right']} of {scored} ({verdicts['right'] / max(scored, 1):.1%})"
+
     print(
-        f"{name}: {len(shares)} frames, {counts['right']} of {scored} right "
-        f"({counts['right'] / max(scored, 1):.1%}); {counts['background']} on background, "
-        f"{counts['no room']} without room, {counts['unscored']} unscored; "
-        f"cost over segmenting: median {np.median(shares):.0%}, at most {max(shares):.0%}"
+        f"{name}: {len(costs)} frames, {right(counts)} right; {counts['background']} on background, "
+        f"{counts['no room']} without room, {counts['unscored']} unscored; one an object: {right(singles)}; "
+        f"cost over segmenting: median {np.median(costs or 0):.0%}, at most {max(costs, default=0):.0%}"
     )
 
 
-def timed(function, *args, **keywords):
-    """The least CPU time of three calls, and the result."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        result = function(*args, **keywords)
-        times.append(time.process_time() - start)
-    return min(times), result
+def rendered(render: Callable[[int], synthetic.Scene], seeds: range) -> Iterable[Labelled]:
+    return ((scene.frame, scene.truth, scene.truth < 0) for scene in map(render, seeds))
 
 
 def main() -> None:
@@ -68,18 +73,19 @@ def main() -> None:
     parser.add_argument("sets", nargs="*", metavar="SET", help="folders of labelled frames")
     parser.add_argument("--cup-diameter", type=float, default=0.02)
     parser.add_argument("--first", type=int, default=100, help="seeds under 100 were used for tuning")
-    parser.add_argument("--scenes", type=int, default=25, help="of each kind")
+    parser.add_argument("--scenes", type=int, default=15, help="of each kind")
     args = parser.parse_args()
     cv2.setNumThreads(1)
-    for folder in args.sets:
-        frames = ((files.read(), *files.read_truth()) for files in labelled_frames(folder))
-        report(folder, frames, args.cup_diameter)
-    for render in () if args.sets else RENDERERS:
-        scenes = (render(seed) for seed in range(args.first, args.first + args.scenes))
-        frames = (
-            (s.frame, s.truth, np.zeros(s.truth.shape, bool)) for s in scenes if s.frame.depth is not None
-        )
-        report(render.__name__, frames, args.cup_diameter)
+    seeds = range(args.first, args.first + args.scenes)
+    sets = {
+        folder: ((files.read(), *files.read_truth()) for files in labelled_frames(folder))
+        for folder in args.sets
+    } or {render.__name__: rendered(render, seeds) for render in RENDERERS}
+    tallies = []
+    for name, frames in sets.items():
+        tallies.append(tally(frames, args.cup_diameter))
+        report(name, *tallies[-1])
+    report("all", *(reduce(add, parts) for parts in zip(*tallies, strict=True)))
 
 
 if __name__ == "__main__":

@@ -4,18 +4,15 @@ import numpy as np
 
 from rgbdseg.synthetic import materials
 from rgbdseg.synthetic.capture import Capture
-from rgbdseg.synthetic.containers import BIN_BASE, open_bin
+from rgbdseg.synthetic.cell_scenes import cell_furniture
 from rgbdseg.synthetic.look import Look
 from rgbdseg.synthetic.mesh import box, rotation
 from rgbdseg.synthetic.render import render
-from rgbdseg.synthetic.room import shell
 from rgbdseg.synthetic.scene import ObjectFacts
 from rgbdseg.synthetic.sensor import resolve_sensor
-from rgbdseg.synthetic.solids import rod
 from rgbdseg.synthetic.thing import Thing
 from rgbdseg.synthetic.view import KINECT_FOCAL, look_at, vga_scale
 
-HALF = np.array([0.22, 0.15])
 RED, GREEN, YELLOW, GREY = (200, 40, 30), (40, 150, 60), (220, 200, 60), (130, 130, 135)
 
 
@@ -25,12 +22,8 @@ def block(sides, at, color, turn=0.0):
     return thing.moved(at, rotation("z", turn))
 
 
-def furniture(seed=0):
-    rng = np.random.default_rng(seed)
-    clamp = Thing([(box((0.06, 0.05, 0.05), (0.13, 0.08, 0)), materials.plain((230, 120, 20)))])
-    base = Thing([(rod((0.33, 0, -BIN_BASE), (0.33, 0, 0.12), 0.05), materials.plain((225, 225, 230)))])
-    table = shell(rng, (-5, -5, -BIN_BASE), (5, 5, 5), materials.wood(rng), 1)
-    return [open_bin(rng, HALF, 0.12, 0.05), clamp, base, *table]
+def furniture():
+    return cell_furniture(np.random.default_rng(0))
 
 
 def view(size=(320, 240), pitch=1.35, yaw=0.0, distance=0.75):

@@ -4,6 +4,7 @@ namespace rgbdseg::picks {
 namespace {
 
 constexpr int kStarts = 20, kStartsPerPick = 4, kSpareTries = 5, kMoves = 2;
+constexpr float kLeastKept = 0.9f;  // of the quality in a move, since estimates are noisy
 
 float square(float value) { return value * value; }
 
@@ -51,7 +52,9 @@ Pick centred(const Scene& scene, Pick pick, const Rater& rate, float radius) {
     if (!scene.shows(id, next) || !(scene.read(id, next) > 0)) break;
     const auto seat = estimate_seat(scene, next, radius);
     if (!seat || seat->room < pick.seat.room) break;
-    pick = rate(pick.object, *seat);
+    const Pick moved = rate(pick.object, *seat);
+    if (moved.quality < kLeastKept * pick.quality) break;
+    pick = moved;
   }
   return pick;
 }

@@ -172,8 +172,10 @@ std::optional<Seat> verify_seat(const Scene& scene, const Seat& estimate, float 
   Seat seat = seat_on(scene, estimate.pixel, tangent, radius, std::max(pixel, most_room(radius) / 20), 1);
   if (!(seat.room >= radius)) return {};
   // A wider fit has less noise in its normal, and shows a gentle curve.
-  if (0.8f * seat.room > cup && tangent.fit(0.8f * seat.room, 5))
+  if (0.8f * seat.room > cup && tangent.fit(0.8f * seat.room, 5)) {
     seat.normal = tangent.normal, seat.roughness = std::max(seat.roughness, tangent.roughness);
+    seat.mottling = std::max(seat.mottling, (seat.mottling + tangent.mottling) / 2);
+  }
   return seat;
 }
 

@@ -6,7 +6,7 @@ from itertools import repeat
 import numpy as np
 import pytest
 
-from cells import furniture, overlaps, photographs, view
+from cells import GREY, block, furniture, overlaps, photographs, view
 from rgbdseg import Frame, Tracker, Workspace, segment
 from rgbdseg.io.folders import list_frames
 from rgbdseg.methods.base import Judgement, Method, Partition
@@ -90,6 +90,31 @@ def test_an_object_without_depth_is_found_by_its_colour(cell, filled):
     assert overlaps(segment(frame, method=Given(filled.surfaces, [1]), workspace=cell), filled)[0] == 1
 
 
+@pytest.mark.parametrize("sensor", ["kinect", "stereo", "tof"])
+def test_depth_alone_is_enough(goods, sensor):
+    scenes = [
+        *photographs(furniture(), 2, sensor=sensor),
+        *photographs(goods + furniture(), sensor=sensor, seed=1),
+    ]
+    learned, again, frame = (Frame(None, scene.frame.depth, scene.frame.camera) for scene in scenes)
+    cell = Workspace.from_empty(learned)
+    assert not segment(again, workspace=cell).is_object.any()
+    result = segment(frame, workspace=cell)
+    assert min(overlaps(result, scenes[2])[::2]) > 0.65
+    assert strays(result, scenes[2]) == []
+
+
+def test_a_large_frame_of_odd_size():
+    seen_from = view(size=(643, 481))
+    [empty] = photographs(furniture(), seen_from=seen_from, sensor="perfect")
+    in_the_corner = block((0.2, 0.2, 0.05), (0.44, -0.3, 0), GREY)
+    [scene] = photographs([in_the_corner, *furniture()], seen_from=seen_from, sensor="perfect")
+    nothing = Given(np.ones(scene.truth.shape), [])
+    result = segment(scene.frame, method=nothing, workspace=Workspace.from_empty(empty.frame))
+    assert scene.truth[-1, -1]
+    assert overlaps(result, scene)[0] > 0.85
+
+
 def test_what_passes_through_one_view_is_not_learned(empty, filled):
     cell = Workspace.from_empty([empty[0].frame, filled.frame, empty[1].frame])
     assert min(overlaps(segment(filled.frame, workspace=cell), filled)) > 0.65
@@ -134,8 +159,9 @@ def test_another_size_camera_or_place_is_refused(cell, filled):
         segment(color[::2, ::2], depth[::2, ::2], camera.resized((320, 240), (160, 120)), workspace=cell)
     with pytest.raises(ValueError, match="another camera"):
         segment(color, depth, replace(camera, fx=300), workspace=cell)
-    with pytest.raises(ValueError, match="the camera or the cell has moved"):
-        segment(color, depth + 0.05, camera, workspace=cell)
+    for shift in (0.05, -0.05):
+        with pytest.raises(ValueError, match="the camera or the cell has moved"):
+            segment(color, depth + shift, camera, workspace=cell)
     assert segment(color, depth, replace(camera, width=320, height=240), workspace=cell).is_object.any()
 
 

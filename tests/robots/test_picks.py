@@ -38,7 +38,9 @@ def normal(pick):
 
 @pytest.fixture(scope="module")
 def mixed():
-    ball = Thing([(rounded(np.random.default_rng(0), np.full(3, 0.035)), materials.plain(GREEN))], ObjectFacts("ball"))
+    ball = Thing(
+        [(rounded(np.random.default_rng(0), np.full(3, 0.035)), materials.plain(GREEN))], ObjectFacts("ball")
+    )
     bar = block((0.15, 0.012, 0.012), (0, 0.12, 0), YELLOW)
     return on_table([block((0.1, 0.07, 0.05), (-0.08, 0, 0), RED), ball.moved((0.12, 0, 0.035)), bar])
 

@@ -32,13 +32,19 @@ def test_world_axes_go_through_the_pose(filled, method):
         segment(filled.frame, method=method, workspace=cell)
 
 
-def test_up_chooses_between_a_table_and_a_wall():
+def test_the_support_that_is_found_is_square_to_up(filled):
+    up = np.array([0.02, 0, 1]) / np.hypot(0.02, 1)
+    result = segment(filled.frame, workspace=Workspace(up=up, axes="world"), pose=filled.pose)
+    assert filled.pose[:3, :3] @ result.support[:3] == pytest.approx(up, abs=1e-4)
+    assert result.support[3] == pytest.approx(filled.support[3], abs=0.015)
+
+
+def test_up_chooses_between_a_table_and_a_wall_in_the_empty_cell():
     wall = Thing([(box((3, 0.02, 2), (0, 0.1, 0)), materials.plain((200, 200, 190)))])
-    things = [block((0.08, 0.06, 0.08), (0, 0, 0), RED), wall, *furniture()[3:]]
-    [scene] = photographs(things, seen_from=view(pitch=0.6))
-    for up in ((0, 0, 1), (0, -1, 0)):
-        result = segment(scene.frame, workspace=Workspace(up=up, axes="world"), pose=scene.pose)
-        assert scene.pose[:3, :3] @ result.support[:3] == pytest.approx(up, abs=0.05)
+    [scene] = photographs([wall, *furniture()[3:]], seen_from=view(pitch=0.6))
+    for up, plane in ((None, (0, 0, 1, 0.008)), ((0, -1, 0), (0, -1, 0, 0.09))):
+        cell = Workspace.from_empty(scene.frame.with_pose(scene.pose), up=up, axes="world")
+        assert cell.support == pytest.approx(plane, abs=0.01)
 
 
 def test_what_lies_beneath_the_support_is_no_object():

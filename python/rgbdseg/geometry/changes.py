@@ -16,7 +16,7 @@ _LEVELS = 16  # for each deviation of the noise, in an image of bytes
 _SURE, _RISEN, _LIKELY = 8 * _LEVELS, 4 * _LEVELS, 2 * _LEVELS  # the last needs a change of colour too
 _LEAST_NOISE, _LEAST_NOISE_WITH_POSES = 0.0006, 0.002  # shares of the depth
 _DRIFT, _CLEAR_GAP = 0.006, 0.03  # shares of the depth: of a sensor that warms up, and beyond any noise
-_MOST_BEHIND = 0.3
+_MOST_BEHIND, _MOST_NEARER = 0.3, 0.9
 _CHANGED_LEVELS, _TINT_LEVELS, _CLIPPED_LEVEL = 14, 32, 245
 _COMPARED_VIEWS = 3
 _SPARSE = np.s_[::7, ::7]
@@ -27,7 +27,7 @@ class Changes(NamedTuple):
 
     Attributes:
         new: something is there that was not.
-        sure: the part of `new` that no slow wave of noise explains.
+        sure: the part of `new` that neither a slow wave of noise nor a hole in the depth explains.
         same: the cell itself, as it was.
         shaded: the cell's depth in another shade: a shadow, or something too thin to measure.
     """
@@ -49,13 +49,13 @@ def find_changes(views: Sequence[EmptyView], frame: Frame) -> Changes:
 
 
 def _from_the_same_place(view: EmptyView, color: Bytes, inverse: Floats) -> Changes:
-    _check_unmoved(inverse[_SPARSE], view.inverse_depth[_SPARSE])
     rise, measured = _rise(inverse, view.inverse_depth, view.nearest, _LEAST_NOISE)
     new = rise > _RISEN
     color = _relit(color, view.color, ~new[_SPARSE])
     low, high = view.color_range
     beyond = cv2.add(cv2.subtract(color, high), cv2.subtract(low, color))
     changed = cv2.inRange(beyond, np.zeros(3), np.full(3, float(_CHANGED_LEVELS))) == 0
+    _check_unmoved(inverse[_SPARSE], view.inverse_depth[_SPARSE], new[_SPARSE] & ~changed[_SPARSE])
 
     # Where only the colour has changed, less will do, unless something has gone and shows what it hid.
     pixels = np.flatnonzero(changed & ~new)
@@ -67,7 +67,7 @@ def _from_the_same_place(view: EmptyView, color: Bytes, inverse: Floats) -> Chan
     new.ravel()[pixels] = (rise.take(pixels) > _LIKELY) | fills_a_hole | is_tinted
     shaded = changed & ~new & measured
     shaded.ravel()[pixels[is_uncovered]] = False
-    return Changes(new, (new & changed) | (rise > _SURE), ~(new | changed), shaded)
+    return Changes(new, ((new & changed) | (rise > _SURE)) & (inverse > 0), ~(new | changed), shaded)
 
 
 def _from_elsewhere(views: Sequence[EmptyView], frame: Frame, inverse: Floats) -> Changes:
@@ -131,14 +131,17 @@ def _middle(values: Floats) -> float:
     return float(np.partition(values, values.size // 2)[values.size // 2]) if values.size else 0.0
 
 
-def _check_unmoved(inverse: Floats, usual: Floats) -> None:
+def _check_unmoved(inverse: Floats, usual: Floats, only_nearer: Mask) -> None:
+    """No object brings a surface farther, and a heap that fills the view has colours of its own."""
     both = (inverse > 0) & (usual > 0)
-    behind = np.count_nonzero(both & (inverse < usual * (1 - _CLEAR_GAP)))
-    if behind > _MOST_BEHIND * max(int(both.sum()), both.size // 10):
-        raise ValueError(
-            f"{behind / both.sum():.0%} of the frame lies behind the empty cell's surfaces, so the camera "
-            "or the cell has moved: learn the workspace again, with poses if the camera moves"
-        )
+    behind = inverse < usual * (1 - _CLEAR_GAP)
+    for side, pixels, most in (("behind", behind, _MOST_BEHIND), ("in front of", only_nearer, _MOST_NEARER)):
+        share = (pixels & both).sum() / max(int(both.sum()), both.size // 10, 1)
+        if share > most:
+            raise ValueError(
+                f"{share:.0%} of the frame lies {side} the empty cell's surfaces, so the camera or the cell "
+                "has moved: learn the workspace again, with poses if the camera moves"
+            )
 
 
 def _relit(color: Bytes, usual: Bytes, chosen: Mask) -> Bytes:

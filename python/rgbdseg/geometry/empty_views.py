@@ -160,6 +160,6 @@ def _averaged(frames: Sequence[tuple[Bytes, Floats]]) -> tuple[Bytes, Floats, Fl
                 "or give each frame its pose"
             )
     near = np.take_along_axis(ordered, count // 4, axis=0)[0]
-    flicker = cv2.blur(np.minimum(near - median, _CLEAR_GAP * median), (5, 5))
+    flicker = cv2.blur((near - median) * (near < median * (1 + _CLEAR_GAP)), (5, 5))
     median[4 * count[0] < len(frames)] = 0
     return np.median(colors, axis=0).astype(np.uint8), median, np.fmax(flicker, 0).astype(np.float32)

@@ -1,5 +1,6 @@
 """Rendered colour and depth scenes with exact labels, for demos, tests and training."""
 
+from rgbdseg.synthetic.cell_scenes import picking_cell
 from rgbdseg.synthetic.picking_scenes import packed_cartons, sloping_bin
 from rgbdseg.synthetic.plant_scenes import plant, varied_plant
 from rgbdseg.synthetic.scene import ObjectFacts, Scene
@@ -12,6 +13,7 @@ __all__ = [
     "Scene",
     "Sensor",
     "packed_cartons",
+    "picking_cell",
     "plant",
     "sloping_bin",
     "table",
