@@ -190,7 +190,7 @@ Edges count_edges(const Cells& before, const Cells& now, const Noise& noise, con
         int seen = 0, kept = 0;
         for (int x = 1; x < window.width - 1; ++x) {
           const float strength = std::abs(was[x]), error = std::abs(is[x] - was[x]);
-          const int edge = (counts[x] != 0) & (strength > least) & (error >= 0) & open(x - step) & open(x + step);
+          const int edge = (counts[x] != 0) & (strength > least) & (error >= 0) & open(x) & open(x - step) & open(x + step);
           // A shadow weakens the edges of dark things.
           const float leeway = change[x] == Change::shaded ? 0.7f : 0.4f;
           seen += edge, kept += edge & (error < leeway * strength) & (change[x] != Change::altered);

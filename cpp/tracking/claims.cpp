@@ -7,6 +7,8 @@
 namespace rgbdseg::tracking {
 namespace {
 
+constexpr int kJoinedFrames = 2;
+
 struct MeanLook {
   void add(const Cells& cells, int cell) {
     for (int plane = 0; plane <= Cells::kDepth; ++plane) {
@@ -34,22 +36,27 @@ void StillScene::mark_novelty() {
                               N::arrived,  N::revealed, N::background};
   constexpr N kOnBackground[] = {N::background, N::faint,   N::arrived,   N::arrived,
                                  N::arrived,    N::arrived, N::background};
-  for (size_t i = 0; i < novelty_.size(); ++i)
+  for (size_t i = 0; i < novelty_.size(); ++i) {
     novelty_[i] = (is_background_[i] ? kOnBackground : kOnUnknown)[static_cast<int>(changes_[i])];
+    // An arm may have been taken for background.
+    if (changes_[i] == Change::altered && now_[Cells::kDepth][i] > 1.05f * view_[Cells::kFar][i])
+      novelty_[i] = N::revealed;
+  }
   for (const Imprint& imprint : imprints_) {
-    const bool shown = imprint.presence == Presence::shown;
-    if (!shown && (imprint.presence != Presence::changed || imprint.disputed >= dispute_limit())) continue;
+    const Presence presence = imprint.presence;
+    if (presence == Presence::changed && imprint.disputed >= dispute_limit()) continue;
     imprint.for_cells([&](int cell, Change change) {
       Novelty& novelty = novelty_[cell];
-      if (change == Change::masked) return;
-      if (shown && looks_unchanged(change))
-        novelty = N::held;
-      else if (novelty == N::held)
+      if (change == Change::masked || novelty == N::held) return;
+      if (presence == Presence::shown) {
+        novelty = looks_unchanged(change) ? N::held : N::arrived;
+      } else if (novelty == N::background) {
         return;
-      else if (shown)
-        novelty = N::arrived;
-      else if (change <= Change::shaded && novelty != N::background)
-        novelty = N::freed;
+      } else if (presence == Presence::changed) {
+        novelty = change <= Change::shaded ? N::freed : novelty;
+      } else if (novelty == N::revealed) {
+        novelty = looks_unchanged(change) ? N::faint : N::arrived;
+      }
     });
   }
   std::vector<int> specks;
@@ -62,58 +69,84 @@ void StillScene::mark_novelty() {
   for (const int i : specks) novelty_[i] = N::faint;
 }
 
-// An object is let go if its segment has gained a part that was hidden, or one that looks like the rest.
-// Anything else that the method joins to it is another thing. Also counts the frames of dispute.
-bool StillScene::release_outgrown() {
-  struct Tally {
-    int cells = 0, revealed = 0, arrived = 0, held = 0;
-    MeanLook arrival;
-    Imprint* holder = nullptr;  // the one with the most cells here
-  };
-  std::vector<Tally> tallies(is_object_.size());
-  for (int i = 0, size = grid_.window.size(); i < size; ++i) {
-    Tally& tally = tallies[label_of_[i]];
-    ++tally.cells;
-    if (!is_new(i) || !is_object_[label_of_[i]] || !is_amid_new(i)) continue;
-    tally.revealed += novelty_[i] == Novelty::revealed;
-    if (novelty_[i] == Novelty::arrived) ++tally.arrived, tally.arrival.add(now_, i);
-  }
-  bool released = false;
-  std::vector<int> shared(is_object_.size());
-  for (Imprint& imprint : imprints_) {
-    if (imprint.presence != Presence::shown) continue;
-    int cells = 0, in_sight = 0, best = 0;
+std::vector<StillScene::Agreement> StillScene::find_agreements() const {
+  std::vector<int> areas(is_object_.size()), shared(is_object_.size());
+  for (const int32_t label : label_of_) ++areas[label];
+  std::vector<Agreement> agreements;
+  for (const Imprint& imprint : imprints_) {
+    int in_sight = 0, best = 0;
     imprint.for_cells([&](int cell, Change change) {
-      ++cells;
       if (!looks_unchanged(change)) return;
       ++in_sight;
       if (++shared[label_of_[cell]] > shared[best]) best = label_of_[cell];
     });
     const int common = is_object_[best] ? shared[best] : 0;
     imprint.for_cells([&](int cell, Change) { shared[label_of_[cell]] = 0; });
-    Tally& tally = tallies[best];
-    if (2 * common > in_sight && common > tally.held) tally.held = common, tally.holder = &imprint;
-    if (imprint.hidden > 0.05f) continue;
-    const float overlap = static_cast<float>(common) / (tally.cells + in_sight - common);
-    imprint.disputed = overlap > 0.7f ? 0 : imprint.disputed + 1;
-    if (imprint.standing < kSureStanding) imprint.standing += is_object_[best] ? 1 : -1;
-    if (imprint.standing <= 0 || imprint.disputed >= dispute_limit())
+    agreements.push_back({best, common, 2 * common > in_sight, common > 0.7f * (areas[best] + in_sight - common)});
+  }
+  return agreements;
+}
+
+// Lets go of the objects that the method has overruled: by denying a newcomer, by disputing an object for
+// long, or by finding that a piece which came out from behind something belongs to an older object.
+bool StillScene::release_disputed(const std::vector<Agreement>& agreements) {
+  bool released = false;
+  std::vector<Imprint*> oldest(is_object_.size());
+  for (size_t i = 0; i < imprints_.size(); ++i) {
+    Imprint& imprint = imprints_[i];
+    const Agreement& agreement = agreements[i];
+    if (imprint.presence == Presence::shown && imprint.is_doubtful && !agreement.within)
+      imprint.presence = Presence::obscured, released = true;
+    if (imprint.presence != Presence::shown || imprint.is_hidden) continue;
+    imprint.disputed = agreement.same ? 0 : imprint.disputed + 1;
+    if (imprint.standing < kSureStanding) imprint.standing += is_object_[agreement.label] ? 1 : -1;
+    Imprint*& elder = oldest[agreement.label];
+    const bool joins = agreement.within && elder && imprint.uncovered_for > 0;
+    imprint.joined = joins ? imprint.joined + 1 : 0;
+    imprint.uncovered_for = std::max(imprint.uncovered_for - 1, 0);
+    if (agreement.within && !elder) elder = &imprint;
+    if (imprint.joined >= kJoinedFrames) elder->presence = Presence::changed, heirs_[agreement.label] = elder->id;
+    if (imprint.joined >= kJoinedFrames || imprint.standing <= 0 || imprint.disputed >= dispute_limit())
       imprint.presence = Presence::changed, released = true;
   }
+  return released;
+}
+
+// An object is let go if its segment has gained a part that was hidden, or one that looks like the rest.
+// Anything else that the method joins to it is another thing.
+bool StillScene::release_outgrown(const std::vector<Agreement>& agreements) {
+  struct Tally {
+    int revealed = 0, arrived = 0, held = 0;
+    MeanLook arrival;
+    Imprint* holder = nullptr;  // the one with the most cells here
+  };
+  std::vector<Tally> tallies(is_object_.size());
+  for (int i = 0, size = grid_.window.size(); i < size; ++i) {
+    if (!is_new(i) || !is_object_[label_of_[i]] || !is_amid_new(i)) continue;
+    Tally& tally = tallies[label_of_[i]];
+    tally.revealed += novelty_[i] == Novelty::revealed;
+    if (novelty_[i] == Novelty::arrived) ++tally.arrived, tally.arrival.add(now_, i);
+  }
+  for (size_t i = 0; i < imprints_.size(); ++i) {
+    Tally& tally = tallies[agreements[i].label];
+    if (imprints_[i].presence == Presence::shown && agreements[i].within && agreements[i].cells > tally.held)
+      tally.held = agreements[i].cells, tally.holder = &imprints_[i];
+  }
+  bool released = false;
   for (size_t label = 0; label < tallies.size(); ++label) {
     const Tally& tally = tallies[label];
+    Imprint* holder = tally.holder;
     const float enough = 1 + 0.01f * tally.held;
-    if (!tally.holder || tally.holder->presence != Presence::shown) continue;
-    if (std::max(tally.revealed, tally.arrived) < enough) continue;
-    if (tally.holder->hidden > 0.05f) continue;  // its covered part would be forgotten
-    if (tally.revealed < std::max<float>(enough, tally.arrived)) {
+    // What is covered of an object would be forgotten with it.
+    if (!holder || holder->is_covered || heirs_[label] || std::max(tally.revealed, tally.arrived) < enough) continue;
+    if (holder->is_hidden || tally.revealed < std::max<float>(enough, tally.arrived)) {
       MeanLook own;
-      tally.holder->for_cells([&](int cell, Change change) {
+      holder->for_cells([&](int cell, Change change) {
         if (looks_unchanged(change)) own.add(now_, cell);
       });
-      if (tally.holder->settled && !own.is_like(tally.arrival)) continue;
+      if (holder->settled && !own.is_like(tally.arrival)) continue;
     }
-    tally.holder->presence = Presence::changed, heirs_[label] = tally.holder->id, released = true;
+    holder->presence = Presence::changed, heirs_[label] = holder->id, released = true;
   }
   return released;
 }

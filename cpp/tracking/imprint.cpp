@@ -74,6 +74,7 @@ void Imprint::paint(Image<int32_t> image) const {
 }
 
 void Imprint::check(const Cells& now, const Noise& noise) {
+  constexpr float kMuch = 0.05f;
   compare(look_, now, noise, changes_);
   const int width = look_.window().width, size = static_cast<int>(places_.size());
   std::array<int, static_cast<int>(Change::masked) + 1> counts{};
@@ -97,20 +98,19 @@ void Imprint::check(const Cells& now, const Noise& noise) {
   const auto count = [&](Change change) { return counts[static_cast<int>(change)]; };
   const int behind = count(Change::covered) + count(Change::masked), obscured = count(Change::obscured);
   const int open = size - behind - obscured, wrong = count(Change::altered) + count(Change::drifted);
-  hidden = static_cast<float>(behind) / size;
-  const float slip = behind + obscured < 0.05f * size ? follow_slip(now) : 0;
+  is_covered = behind > kMuch * size, is_hidden = behind + obscured > kMuch * size;
+  const float slip = is_hidden ? 0 : follow_slip(now);
   const bool moved =
       (has_moved && !has_rested && slip > 0.4f) ||
       count_edges(look_, now, noise, changes_, own_, settled ? Spared::obscured : Spared::no_others)
-              .share_kept(3 + 0.1f * (size - open)) < 0.45f;
+              .share_kept(5 + 0.5f * (size - open)) < 0.45f;
   const bool restless = !settled && wrong + count(Change::covered) + obscured > 0.1f * size;
   if (moved || restless || altered > 1 + 0.005f * size || wrong > 0.3f * open + 0.1f * (size - open)) {
     presence = Presence::changed;
-  } else if (obscured > std::max(behind, 2 * intact)) {
-    presence = Presence::obscured;
   } else {
-    presence = intact > 0 ? Presence::shown : Presence::covered;
+    presence = intact > 0 ? Presence::shown : obscured > behind ? Presence::obscured : Presence::covered;
   }
+  is_doubtful = obscured > std::max(behind, 2 * intact);
 }
 
 }  // namespace rgbdseg::tracking

@@ -37,7 +37,10 @@ class Imprint {
   bool has_rested = false;  // found in its place at least once
   bool has_moved = false;  // just before it was taken, so that the least slip means that it still moves
   int standing = 1;  // up to kSureStanding: the frames in which the method found it, less those in which it did not
-  float hidden = 0;  // the share of it that is covered or masked
+  bool is_covered = false, is_hidden = false;  // in part; the second also counts what is obscured
+  bool is_doubtful = false;  // mostly obscured, so that the rest may only look like it
+  int uncovered_for = 0;  // frames left in which it may prove to be a part of an older one, once hidden
+  int joined = 0;  // for how many frames in a row the method has said so
   Presence presence = Presence::shown;
   int disputed = 0;  // for how many frames in a row the method has found something else here
 

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMostImprints = 1000;
 // For how many frames the method may still find an object in a changed place that it has called background.
 constexpr int kRevealedFrames = 8, kArrivedFrames = 30;
-constexpr int kSettlingFrames = 8;
+constexpr int kSettlingFrames = 8, kUncoveredFrames = 60;
 
 }  // namespace
 
@@ -63,11 +63,13 @@ bool StillScene::review(Image<const Rgb> color, Image<const float> depth, Image<
     if (bare > 0.7f * cells) imprint.presence = Presence::changed;
   }
   mark_novelty();
-  if (release_outgrown()) mark_novelty();
+  const std::vector<Agreement> agreements = find_agreements();
+  const bool overruled = release_disputed(agreements);
+  if (release_outgrown(agreements) || overruled) mark_novelty();
   weigh_claims();
   const auto changed = [](const Imprint& imprint) { return imprint.presence == Presence::changed; };
   for (const Imprint& imprint : imprints_) {
-    if (changed(imprint)) released_[imprint.id] = imprint.has_rested;
+    if (changed(imprint)) released_[imprint.id] = {imprint.has_rested, imprint.uncovered_for};
   }
   imprints_.erase(std::remove_if(imprints_.begin(), imprints_.end(), changed), imprints_.end());
   return true;
@@ -106,7 +108,12 @@ void StillScene::take_imprints(const Cells& look) {
     if (&look == &view_) {
       imprint.settled = true, imprint.has_moved = views_ > 1, imprint.standing = kSureStanding;
     } else if (const auto earlier = released_.find(id); earlier != released_.end()) {
-      imprint.settled = earlier->second, imprint.has_moved = true;
+      imprint.settled = earlier->second.has_rested, imprint.has_moved = true;
+      imprint.uncovered_for = earlier->second.uncovered_for;
+    } else {
+      int balance = 0;
+      imprint.for_cells([&](int cell, Change) { balance += novelty_[cell] == Novelty::revealed ? 1 : -1; });
+      imprint.uncovered_for = balance > 0 ? kUncoveredFrames : 0;
     }
   }
 }
@@ -220,6 +227,8 @@ void StillScene::learn_background() {
 
     const bool is_loose = is_object_[label] && claims_[label] != Claim::nothing;
     const bool unexplained = novelty_[i] >= Novelty::faint && !is_loose;
+    // A part that an object could not yet take, because it was covered, waits for it.
+    if (unexplained && is_object_[label] && novelty_[i] == Novelty::revealed) continue;
     unexplained_for_[i] = unexplained ? unexplained_for_[i] + 1 : 0;
     if (unexplained_for_[i] < (novelty_[i] == Novelty::revealed ? kRevealedFrames : kArrivedFrames)) continue;
     view_.copy_cell(now_, static_cast<int>(i));

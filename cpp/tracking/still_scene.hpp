@@ -50,10 +50,24 @@ class StillScene {
   const std::vector<int32_t>& heirs() const { return heirs_; }
 
  private:
+  // Between an imprint and the segment that has most of its visible cells.
+  struct Agreement {
+    int label, cells;   // no cells count if the segment is background
+    bool within, same;  // the segment has most of the imprint; and little else
+  };
+
+  // What an object keeps when it is let go and found again at once.
+  struct Past {
+    bool has_rested;
+    int uncovered_for;
+  };
+
   bool camera_rests(const Noise& noise);
   void take_imprints(const Cells& look);
   void mark_novelty();
-  bool release_outgrown();
+  std::vector<Agreement> find_agreements() const;
+  bool release_disputed(const std::vector<Agreement>& agreements);
+  bool release_outgrown(const std::vector<Agreement>& agreements);
   void weigh_claims();
   // The memory yields to a method that has found something else in this many frames in a row.
   int dispute_limit() const;
@@ -79,7 +93,7 @@ class StillScene {
   Cells view_;
   std::vector<uint8_t> is_background_, unexplained_for_, disputed_for_;
   std::vector<Imprint> imprints_;     // later ones lie in front
-  std::map<int32_t, bool> released_;  // the ids let go in this frame, and whether each had rested
+  std::map<int32_t, Past> released_;  // by id, those let go in this frame
   std::vector<Run> newcomers_;        // labelled with ids; they become imprints if the camera rests
 };
 

@@ -6,17 +6,17 @@ from rgbdseg._base.arrays import Doubles, Indices, Mask
 from rgbdseg.tracking.tracks import AREA, COLOR, DEPTH, PLACE, SAMPLES, Tracks
 
 _LEAST_SCORE = 0.06
-_LEAST_LIKENESS_AT_REST = 0.3  # to a camera at rest a thing keeps its looks, so one that differs is another
 _COLOR_SPREAD, _DEPTH_SPREAD = 45.0, 0.15  # in levels, and in log depth
 
 
 def match(
-    tracks: Tracks, seen: Tracks, image: Indices, *, camera_rests: bool, placed: Mask
+    tracks: Tracks, seen: Tracks, image: Indices, *, placed: Mask, least_likeness: Doubles
 ) -> tuple[Indices, Indices]:
     """Pairs of rows of `tracks` and of `seen`, whose rows `image` shows.
 
     `placed` marks the tracks that are known to be in place, unless the objects themselves have moved.
-    The others are moved with the scene, so that hidden ones keep up.
+    The others are moved with the scene, so that hidden ones keep up. A track matches nothing whose colour,
+    depth and size are less like its own than its `least_likeness`, from 0 to 1.
     """
     before, now = tracks.summary[:, None], seen.summary[None]
     if not before.size or not now.size:
@@ -24,10 +24,9 @@ def match(
     unlikeness = _squared(before[..., COLOR] - now[..., COLOR]) / _COLOR_SPREAD**2
     unlikeness += np.fmax(np.square(before[..., DEPTH] - now[..., DEPTH]), 0) / _DEPTH_SPREAD**2
     likeness = 1 / (1 + unlikeness)
-    if camera_rests:
-        likeness *= likeness > _LEAST_LIKENESS_AT_REST
     ratio = before[..., AREA] / now[..., AREA]
     sizes = np.minimum(ratio, 1 / ratio)
+    likeness *= likeness * sizes**0.25 >= least_likeness[:, None]
     moves = now[..., PLACE] - before[..., PLACE]
     shift = _common_move(moves, (likeness * sizes) ** 2 * (tracks.unseen == 0)[:, None], image.shape[1])
 

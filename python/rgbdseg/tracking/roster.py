@@ -13,7 +13,9 @@ from rgbdseg.tracking.tracks import MOST_TRACKS, SAMPLES, Tracks, grid_step, obs
 from rgbdseg.tracking.viewpoints import has_moved, look_for, reproject
 
 _PATIENCE, _PATIENCE_IN_PLACE = 30, 1000  # frames
-_SHOWN, _COVERED = 0, 1  # of the core's presences
+_SHOWN, _COVERED, _OBSCURED = range(3)  # the core's presences
+# To a camera at rest a thing keeps its looks. One that is obscured is most likely still in its place.
+_LIKENESS_AT_REST, _LIKENESS_IF_OBSCURED = 0.25, 0.75
 
 
 class Roster:
@@ -48,8 +50,7 @@ class Roster:
             placed = self._follow_camera(tracks, frame, camera_rests) | camera_rests
             old = np.zeros(0, np.intp)
             if seen is not None:
-                free = (presence != _SHOWN) & (presence != _COVERED)
-                old, new = _matched(tracks, free, seen, image, heirs, placed, camera_rests)
+                old, new = _matched(tracks, presence, seen, image, heirs, placed, camera_rests)
                 table[seen.ids[new]] = tracks.ids[old]
                 _inherit(seen, new, tracks, old, camera_rests)
             tracks = self._waiting(tracks, old, presence, camera_rests)
@@ -103,16 +104,18 @@ def _looked_up(wanted: Labels, keys: Labels, values: Labels) -> Indices:
 
 
 def _matched(
-    tracks: Tracks, free: Mask, seen: Tracks, image: Indices, heirs: Labels, placed: Mask, camera_rests: bool
+    tracks: Tracks, presence: Indices, seen: Tracks, image: Indices, heirs: Labels, placed: Mask, camera_rests: bool
 ) -> tuple[Indices, Indices]:
-    """Pairs of rows: the heirs, and matches among the `free` tracks, which move with the scene."""
+    """Pairs of rows: the heirs, and matches among the tracks that the scene does not hold in place."""
     if not camera_rests:
-        return match(tracks, seen, image, camera_rests=False, placed=placed)
+        return match(tracks, seen, image, placed=placed, least_likeness=np.zeros(placed.size))
     inherited = _looked_up(heirs[seen.ids], tracks.ids, np.arange(tracks.ids.size, dtype=np.int32))
+    free = (presence != _SHOWN) & (presence != _COVERED)
     free[inherited[inherited >= 0]] = False
     rows = np.flatnonzero(free)
     candidates = tracks.take(rows)
-    old, new = match(candidates, seen, image, camera_rests=True, placed=placed[rows])
+    least = np.where(presence[rows] == _OBSCURED, _LIKENESS_IF_OBSCURED, _LIKENESS_AT_REST)
+    old, new = match(candidates, seen, image, placed=placed[rows], least_likeness=least)
     tracks.summary[rows] = candidates.summary
     unbound = inherited[new] < 0
     inherited[new[unbound]] = rows[old[unbound]]
