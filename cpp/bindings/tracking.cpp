@@ -1,10 +1,27 @@
 #include "bindings/bindings.hpp"
 #include "measure/box.hpp"
+#include "tracking/matching.hpp"
 #include "tracking/still_scene.hpp"
 
 namespace rgbdseg {
+namespace {
 
 using namespace tracking;
+
+constexpr py::ssize_t kSummary = sizeof(Summary) / sizeof(double);
+
+template <class T>
+bool fits(Image<T> image, const StillScene& scene) {
+  return image.width == scene.grid().width && image.height == scene.grid().height;
+}
+
+std::vector<Summary> read_summaries(const Array<double>& table) {
+  require(table.ndim() == 2 && table.shape(1) == kSummary, "summaries must have seven columns");
+  const auto* first = reinterpret_cast<const Summary*>(table.data());
+  return {first, first + table.shape(0)};
+}
+
+}  // namespace
 
 // A scene's methods keep the GIL, which guards its state. They take about a millisecond.
 void bind_tracking(py::module_& module) {
@@ -18,21 +35,26 @@ void bind_tracking(py::module_& module) {
               const Array<int32_t>& labels, const Array<uint8_t>& is_object, bool known_to_move) {
              const Frame frame = view_frame(color, depth, {1, 1, 0, 0});
              const auto ids = view_ids(labels, is_object.size());
-             const Grid& grid = scene.grid();
-             require(ids.width == grid.width && ids.height == grid.height &&
-                         frame.color.width == grid.width && frame.color.height == grid.height,
+             require(fits(ids, scene) && fits(frame.color, scene),
                      "the frame and its labels must have the size of the scene");
              std::vector<uint8_t> objects(is_object.data(), is_object.data() + is_object.size());
              objects[0] = 0;
              return scene.review(frame.color, frame.depth, ids, std::move(objects), known_to_move);
            })
-      .def("believed",
-           [](const StillScene& scene, int step) {
-             require(step > 0 && step <= kMostPixels && scene.label_count() > 0,
-                     "review a frame, and step forwards");
-             Output<int32_t> result(ceil_div(scene.grid().width, step), ceil_div(scene.grid().height, step));
-             scene.believed(step, result.image);
-             return result.array;
+      .def("sight",
+           [](const StillScene& scene, const Array<uint8_t>& color, const Array<float>& depth, int step, size_t most) {
+             const Frame frame = view_frame(color, depth, {1, 1, 0, 0});
+             require(step > 0 && step <= kMostPixels && scene.awaits_paint() && fits(frame.color, scene),
+                     "give the frame under review, and a positive step");
+             Output<int32_t> grid(ceil_div(frame.color.width, step), ceil_div(frame.color.height, step));
+             scene.believed(step, grid.image);
+             const Sightings found = sight(frame.color, frame.depth, grid.image, step, scene.is_object(), most);
+             const auto count = static_cast<py::ssize_t>(found.labels.size());
+             return py::make_tuple(
+                 to_array(found.labels),
+                 Array<double>({count, kSummary}, reinterpret_cast<const double*>(found.summaries.data())),
+                 Array<double>({count, py::ssize_t{kSamples}, py::ssize_t{2}}, reinterpret_cast<const double*>(found.offsets.data())),
+                 grid.array);
            })
       .def("claims",
            [](const StillScene& scene) {
@@ -61,6 +83,27 @@ void bind_tracking(py::module_& module) {
       .def("forget", [](StillScene& scene, const Array<int32_t>& ids) {
         scene.forget({ids.data(), ids.data() + ids.size()});
       });
+
+  // Returns each track's row in `seen`, or -1, and the tracks' new places.
+  module.def("match_tracks", [](const Array<double>& summaries, const Array<double>& offsets,
+                                const Array<int64_t>& unseen, const Array<int64_t>& sightings,
+                                const Array<uint8_t>& placed, const Array<double>& least_likeness,
+                                const Array<double>& seen, const Array<int32_t>& rows) {
+    const std::vector<Summary> before = read_summaries(summaries);
+    const py::ssize_t count = summaries.shape(0);
+    require(offsets.size() == count * kSamples * 2 && unseen.size() == count && sightings.size() == count &&
+                placed.size() == count && least_likeness.size() == count,
+            "each column of the tracks must have a row for each");
+    std::vector<Track> tracks;
+    for (py::ssize_t i = 0; i < count; ++i) {
+      tracks.push_back({before[i], reinterpret_cast<const Offsets*>(offsets.data()) + i, unseen.data()[i],
+                        sightings.data()[i], placed.data()[i] != 0, least_likeness.data()[i]});
+    }
+    const auto matches = match(tracks, read_summaries(seen), view<int32_t>(rows, "rows"));
+    Output<double> places(2, static_cast<int>(count));
+    for (int i = 0; i < count; ++i) places.image(0, i) = tracks[i].summary.x, places.image(1, i) = tracks[i].summary.y;
+    return py::make_tuple(to_array(matches), places.array);
+  });
 
   // The rows of the result are the box's three axes, and its low and high ends along them.
   module.def("fit_box", [](const Array<float>& points, std::array<float, 3> up, float spacing) {

@@ -100,6 +100,10 @@ bool StillScene::release_disputed(const std::vector<Agreement>& agreements) {
     if (imprint.presence != Presence::shown || imprint.is_hidden) continue;
     imprint.disputed = agreement.same ? 0 : imprint.disputed + 1;
     if (imprint.standing < kSureStanding) imprint.standing += is_object_[agreement.label] ? 1 : -1;
+    if (imprint.is_creeping && agreement.same) {  // the method's outline is as good, and does not lag
+      imprint.presence = Presence::changed, heirs_[agreement.label] = imprint.id, released = true;
+      continue;
+    }
     Imprint*& elder = oldest[agreement.label];
     const bool joins = agreement.within && elder && imprint.uncovered_for > 0;
     imprint.joined = joins ? imprint.joined + 1 : 0;

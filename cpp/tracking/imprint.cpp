@@ -99,9 +99,8 @@ void Imprint::check(const Cells& now, const Noise& noise) {
   const int behind = count(Change::covered) + count(Change::masked), obscured = count(Change::obscured);
   const int open = size - behind - obscured, wrong = count(Change::altered) + count(Change::drifted);
   is_covered = behind > kMuch * size, is_hidden = behind + obscured > kMuch * size;
-  const float slip = is_hidden ? 0 : follow_slip(now);
+  if (!is_hidden && follow_slip(now) < 0.4f) is_creeping = false;
   const bool moved =
-      (has_moved && !has_rested && slip > 0.4f) ||
       count_edges(look_, now, noise, changes_, own_, settled ? Spared::obscured : Spared::no_others)
               .share_kept(5 + 0.5f * (size - open)) < 0.45f;
   const bool restless = !settled && wrong + count(Change::covered) + obscured > 0.1f * size;

@@ -35,7 +35,7 @@ class Imprint {
   int32_t id;
   bool settled = false;  // taken to be at rest, so that what hides a part of it is another thing
   bool has_rested = false;  // found in its place at least once
-  bool has_moved = false;  // just before it was taken, so that the least slip means that it still moves
+  bool is_creeping = false;  // it had just moved when it was taken, and has not been exactly in place since
   int standing = 1;  // up to kSureStanding: the frames in which the method found it, less those in which it did not
   bool is_covered = false, is_hidden = false;  // in part; the second also counts what is obscured
   bool is_doubtful = false;  // mostly obscured, so that the rest may only look like it

@@ -106,9 +106,9 @@ void StillScene::take_imprints(const Cells& look) {
     if (imprints_.size() == kMostImprints) break;
     Imprint& imprint = imprints_.emplace_back(id, std::move(runs), grid_, look);
     if (&look == &view_) {
-      imprint.settled = true, imprint.has_moved = views_ > 1, imprint.standing = kSureStanding;
+      imprint.settled = true, imprint.is_creeping = views_ > 1, imprint.standing = kSureStanding;
     } else if (const auto earlier = released_.find(id); earlier != released_.end()) {
-      imprint.settled = earlier->second.has_rested, imprint.has_moved = true;
+      imprint.settled = earlier->second.has_rested, imprint.is_creeping = true;
       imprint.uncovered_for = earlier->second.uncovered_for;
     } else {
       int balance = 0;

@@ -43,6 +43,7 @@ class StillScene {
 
   const Grid& grid() const { return grid_; }
   int label_count() const { return static_cast<int>(is_object_.size()); }
+  const std::vector<uint8_t>& is_object() const { return is_object_; }
   bool awaits_paint() const { return awaits_paint_; }
   const std::vector<Imprint>& imprints() const { return imprints_; }
   const std::vector<Claim>& claims() const { return claims_; }

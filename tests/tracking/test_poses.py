@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from rgbdseg import Camera, Frame, Segmentation, Tracker, synthetic
+from rgbdseg.batch import segment_folder
 from rgbdseg.io.folders import list_frames
+from rgbdseg.io.frames import write_frame
 from rgbdseg.synthetic.view import look_at
 
 PINHOLE = Camera(260, 260, 159.5, 119.5)
@@ -138,3 +140,18 @@ def test_a_real_mug_keeps_its_id_from_all_sides(data):
     sides, centre = box_of(tracker, np.bincount(ids).argmax())
     assert 0.07 < sides[2] <= sides[0] < 0.16
     assert centre == pytest.approx(MUG, abs=0.02)
+
+
+def test_a_tracked_batch_uses_the_poses_of_its_folder(tmp_path):
+    (tmp_path / "in/poses").mkdir(parents=True)
+    views = [view(0), view(180)]  # the two boxes change places in the image
+    for number, truth in enumerate(views):
+        write_frame(truth.frame, tmp_path / "in", str(number))
+        np.savetxt(tmp_path / f"in/poses/{number}.txt", truth.frame.pose)
+    segment_folder(tmp_path / "in", tmp_path / "out", track=True)
+    ids = [
+        [np.bincount(Segmentation.load(tmp_path / "out" / str(number), truth.frame).objects[truth.labels == label]).argmax() for label in PLACES]
+        for number, truth in enumerate(views)
+    ]
+    assert ids[0] == ids[1]
+    assert len({0, *ids[0]}) == 3

@@ -156,3 +156,34 @@ def test_a_workspace_gives_the_support(scene):
     tracker = Tracker(workspace=Workspace(support=scene.support))
     for _ in range(2):
         assert tracker.update(scene.frame).support == pytest.approx(scene.support, abs=1e-5)
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_an_object_that_the_arm_cut_in_the_first_frame_becomes_whole(masked):
+    def behind_arm(left):
+        arm = np.zeros((120, 160), bool)
+        arm[:, left : left + 30] = True
+        labels = np.ones(arm.shape, np.int32)
+        labels[30:90, 40:left], labels[30:90, left + 30 : 120] = 2, 3 if 40 < left < 90 else 2
+        labels[:, :40] = labels[:, 120:] = 1
+        color = np.where(labels[..., None] > 1, np.uint8([220, 40, 40]), np.uint8(90))
+        color[arm] = 200
+        frame = Frame(color, np.where(arm, 0.5, np.where(labels > 1, 0.9, 1.0)))
+        labels[arm] = 0 if masked else 4
+        is_object = np.isin(np.arange(5), labels) & np.isin(np.arange(5), (2, 3))
+        return Segmentation(frame, labels, is_object, np.ones(5, np.float32), None)
+
+    tracker = Tracker()
+    first, *_, last = (tracker.follow(behind_arm(left)) for left in (35, 50, 65, 80, 95, 110, 125, 125, 125))
+    expected = np.zeros((120, 160), int)
+    expected[30:90, 40:120] = first.objects[60, 100]
+    np.testing.assert_array_equal(last.objects, expected)
+
+
+def test_ids_survive_an_arm_that_is_too_near_to_have_depth(scene):
+    tracker = Tracker()
+    first = tracker.update(scene.frame)
+    for frame, bar in sweep(scene.frame, 10, shadow=0):
+        color = np.where(bar[..., None], np.uint8([250, 120, 0]), frame.color)
+        tracker.update(Frame(color, np.where(bar, np.nan, frame.depth), frame.camera))
+    assert (tracker.update(scene.frame).objects == first.objects)[first.objects > 0].mean() > 0.97

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Doubles, Floats, Indices, Labels, Mask
 from rgbdseg._base.caching import cached_property
 from rgbdseg.geometry.camera import Camera
+from rgbdseg.methods.base import Plane
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.surfaces import Surface
 from rgbdseg.tracking.viewpoints import apart, depth_slack, project, within
@@ -29,7 +33,7 @@ class _View:
     camera: Camera
     pose: Doubles
     station: Doubles  # the pose of the first of the views that this one has replaced
-    support: Doubles | None  # in the world
+    support: Plane | None
     ids: set[int]
 
     @cached_property
@@ -116,22 +120,30 @@ class Views:
         agreeing = _agreeing(views, source, own, past)
         borne_out, denied = own[agreeing].sum(axis=0), (other | past)[agreeing].sum(axis=0)
         kept = agreeing[source] & (borne_out > denied)
-        supports = [view.support for view in self._views if view.support is not None]
+        supports = [view.support @ np.linalg.inv(view.pose) for view in self._views if view.support]
         return Surface.of(id, points[kept], int(agreeing.sum()), float(np.median(spacings)), supports)
 
 
 def _reduced(result: Segmentation, depth: Floats, camera: Camera, pose: Doubles, ids: set[int]) -> _View:
-    step = max(1, round((depth.size / _VIEW_PIXELS) ** 0.5))
-    # Some sensors fill only every other row and column.
-    top, left = 0, 0
-    if step % 2 == 0:
-        phases = [(y, x) for y in (0, 1) for x in (0, 1)]
-        top, left = max(phases, key=lambda at: np.count_nonzero(depth[at[0] :: 32, at[1] :: 32] > 0))
-    grid = np.s_[top::step, left::step]
+    step = max(1, min(round((depth.size / _VIEW_PIXELS) ** 0.5), min(depth.shape) // 2))
+    top = left = 0
+    if step % 2 == 0:  # some sensors fill only every other row and column
+        counts = [np.count_nonzero(depth[y::62, x::62] > 0) for y in (0, 1) for x in (0, 1)]
+        top, left = divmod(counts.index(max(counts)), 2)
+    height, width = (depth.shape[0] - top) // step, (depth.shape[1] - left) // step
+
+    def sampled(image: NDArray[Any]) -> NDArray[Any]:
+        part = image[top : top + height * step, left : left + width * step]
+        return cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST)
+
+    camera = _sampling_camera(camera, step, top, left)
+    return _View(sampled(depth), sampled(result.labels), camera, pose, pose, result.support, ids)
+
+
+@lru_cache(maxsize=8)
+def _sampling_camera(camera: Camera, step: int, top: int, left: int) -> Camera:
     fx, fy, cx, cy = camera.intrinsics
-    camera = replace(camera, fx=fx / step, fy=fy / step, cx=(cx - left) / step, cy=(cy - top) / step)
-    support = None if result.support is None else result.support @ np.linalg.inv(pose)
-    return _View(depth[grid].copy(), result.labels[grid].copy(), camera, pose, pose, support, ids)
+    return replace(camera, fx=fx / step, fy=fy / step, cx=(cx - left) / step, cy=(cy - top) / step)
 
 
 def _agreeing(views: tuple[_View, ...], source: Indices, own: Mask, past: Mask) -> Mask:

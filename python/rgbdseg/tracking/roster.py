@@ -8,8 +8,7 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.tracking.ids import Ids
-from rgbdseg.tracking.matching import match
-from rgbdseg.tracking.tracks import MOST_TRACKS, SAMPLES, Tracks, grid_step, observe
+from rgbdseg.tracking.tracks import MOST_TRACKS, SAMPLES, Tracks, observe
 from rgbdseg.tracking.viewpoints import has_moved, look_for, reproject
 
 _PATIENCE, _PATIENCE_IN_PLACE = 30, 1000  # frames
@@ -44,7 +43,7 @@ class Roster:
         table, tracks = heirs.copy(), self._tracks
         seen = None
         if loose.any() or tracks is None:
-            seen, image = observe(frame, scene.believed(grid_step(frame)), loose)
+            seen, image = observe(frame, scene)
         if tracks is not None:
             presence = _looked_up(tracks.ids, held, presences)
             placed = self._follow_camera(tracks, frame, camera_rests) | camera_rests
@@ -70,7 +69,7 @@ class Roster:
         if pose is None or frame.camera is None:
             self._projected_from = None
             return np.zeros(tracks.ids.size, bool)
-        placed = _has_points(tracks)
+        placed = tracks.has_points
         if not camera_rests and (self._projected_from is None or has_moved(self._projected_from, pose)):
             leapt = self._last_pose is None or has_moved(self._last_pose, pose)
             reproject(tracks, np.flatnonzero(placed & ((tracks.unseen > 0) | leapt)), frame)
@@ -87,14 +86,10 @@ class Roster:
         tracks.gone[shown] = False
         tracks.sightings += shown
         tracks.unseen = np.where(shown, 0, tracks.unseen + 1)
-        in_place = (presence == _COVERED) | (_has_points(tracks) & ~tracks.gone)
+        in_place = (presence == _COVERED) | (tracks.has_points & ~tracks.gone)
         waiting = tracks.unseen <= np.where(in_place, self._patience[1], self._patience[0])
         waiting[matched] = False
         return tracks if waiting.all() else tracks.take(np.flatnonzero(waiting)[:MOST_TRACKS])
-
-
-def _has_points(tracks: Tracks) -> Mask:
-    return np.asarray(np.isfinite(tracks.points[..., 0]).any(axis=1))
 
 
 def _looked_up(wanted: Labels, keys: Labels, values: Labels) -> Indices:
@@ -104,18 +99,18 @@ def _looked_up(wanted: Labels, keys: Labels, values: Labels) -> Indices:
 
 
 def _matched(
-    tracks: Tracks, presence: Indices, seen: Tracks, image: Indices, heirs: Labels, placed: Mask, camera_rests: bool
+    tracks: Tracks, presence: Indices, seen: Tracks, image: Labels, heirs: Labels, placed: Mask, camera_rests: bool
 ) -> tuple[Indices, Indices]:
     """Pairs of rows: the heirs, and matches among the tracks that the scene does not hold in place."""
     if not camera_rests:
-        return match(tracks, seen, image, placed=placed, least_likeness=np.zeros(placed.size))
+        return tracks.match(seen, image, placed, np.zeros(placed.size))
     inherited = _looked_up(heirs[seen.ids], tracks.ids, np.arange(tracks.ids.size, dtype=np.int32))
     free = (presence != _SHOWN) & (presence != _COVERED)
     free[inherited[inherited >= 0]] = False
     rows = np.flatnonzero(free)
     candidates = tracks.take(rows)
     least = np.where(presence[rows] == _OBSCURED, _LIKENESS_IF_OBSCURED, _LIKENESS_AT_REST)
-    old, new = match(candidates, seen, image, placed=placed[rows], least_likeness=least)
+    old, new = candidates.match(seen, image, placed[rows], least)
     tracks.summary[rows] = candidates.summary
     unbound = inherited[new] < 0
     inherited[new[unbound]] = rows[old[unbound]]
@@ -125,11 +120,12 @@ def _matched(
 def _inherit(seen: Tracks, new: Indices, tracks: Tracks, old: Indices, camera_rests: bool) -> None:
     """One view may be a poor one, so most of what a track knows of the world comes from earlier ones."""
     seen.sightings[new] += tracks.sightings[old]
-    if camera_rests:  # then it is the object that has moved
+    if camera_rests or not tracks.has_points.any():  # at rest, it is the object that has moved
         return
     earlier, present = tracks.points[old], seen.points[new]
     renewed = (np.arange(SAMPLES) + seen.sightings[new, None]) % 3 == 0
     renewed = (renewed & np.isfinite(present[..., 0])) | np.isnan(earlier[..., 0])
     seen.points[new] = np.where(renewed[..., None], present, earlier)
+    seen.has_points[new] |= tracks.has_points[old]
     bulks = tracks.bulk[old], seen.bulk[new]
     seen.bulk[new] = np.fmax((2 * bulks[0] + bulks[1]) / 3, np.fmin(*bulks))

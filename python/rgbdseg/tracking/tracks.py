@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
 from rgbdseg.geometry.frame import Frame
 
 MOST_TRACKS = 1000
-SAMPLES = 64
+SAMPLES = 64  # as in the core
 _GRID_PIXELS = 80 * 60
-# Each sample stands for an equal share of an object's pixels. Even steps would line up in a rectangle.
-_SAMPLE_PLACES = (np.arange(SAMPLES) + np.arange(SAMPLES) * (5**0.5 - 1) / 2 % 1) / SAMPLES
 # The columns of a summary: area and place on the grid, mean colour and mean log depth.
-AREA, PLACE, COLOR, DEPTH = 0, slice(1, 3), slice(3, 6), 6
+AREA, PLACE, DEPTH = 0, slice(1, 3), 6
 
 
 def grid_step(frame: Frame) -> int:
@@ -34,6 +33,7 @@ class Tracks:
     summary: Doubles
     offsets: Doubles  # (n, SAMPLES, 2): pixels of the grid, from its place
     points: Doubles  # (n, SAMPLES, 3): in the world; NaN without a pose or depth
+    has_points: Mask
     bulk: Doubles  # its area on the grid from a distance of one metre
 
     def take(self, rows: Indices | Mask) -> Tracks:
@@ -42,53 +42,46 @@ class Tracks:
     def __add__(self, other: Tracks) -> Tracks:
         return Tracks(*(np.concatenate([column, vars(other)[name]]) for name, column in vars(self).items()))
 
+    def match(self, seen: Tracks, rows: Labels, placed: Mask, least_likeness: Doubles) -> tuple[Indices, Indices]:
+        """Pairs of a row of these tracks and one of `seen`. It also moves these with the scene.
 
-def observe(frame: Frame, labels: Labels, is_object: Mask) -> tuple[Tracks, Indices]:
-    """The objects of `labels`, which is on the grid, as new tracks whose ids are their labels.
+        `placed` marks those that are known to be in place, unless the objects themselves have moved.
+        """
+        matches, self.summary[:, PLACE] = _core.match_tracks(
+            self.summary, self.offsets, self.unseen, self.sightings, placed, least_likeness, seen.summary, rows
+        )
+        old = np.flatnonzero(matches >= 0)
+        return old, matches[old].astype(np.intp)
 
-    Also returns the grid with the row of each pixel's track, and the count of tracks for background.
+
+def observe(frame: Frame, scene: _core.StillScene) -> tuple[Tracks, Labels]:
+    """The objects that the scene does not hold, as new tracks whose ids are their labels.
+
+    Also returns the grid with the row of each pixel's track, or -1.
     """
     step = grid_step(frame)
-    areas = np.bincount(labels.ravel(), minlength=is_object.size) * is_object
-    ids = np.argsort(-areas, kind="stable")[: min(np.count_nonzero(areas), MOST_TRACKS)]
-    count, areas = ids.size, areas[ids]
-    row_of = np.full(is_object.size, count, np.int16)
-    row_of[ids] = np.arange(count)
-    image = row_of.take(labels)
-
-    starts = np.cumsum(areas) - areas
-    y, x = np.divmod(np.argsort(image, axis=None, kind="stable")[: areas.sum()], labels.shape[1])
-    pixels = (y * frame.shape[1] + x) * step
-    depth = np.full(y.size, np.nan) if frame.depth is None else np.log(frame.depth.take(pixels))
-    valid = depth == depth
-    values = np.empty((7, y.size))
-    values[0], values[1], values[2], values[6] = valid, x, y, np.where(valid, depth, 0)
-    values[COLOR] = frame.color.reshape(-1, 3).take(pixels, axis=0).T
-    summary = np.add.reduceat(values, starts, axis=1).T
-    summary[:, DEPTH] /= np.where(summary[:, AREA], summary[:, AREA], np.nan)
-    summary[:, 1:DEPTH] /= areas[:, None]
-    summary[:, AREA] = areas
-
-    chosen = starts[:, None] + (areas[:, None] * _SAMPLE_PLACES).astype(np.intp)
-    places = values[PLACE].T[chosen]
+    labels, summary, offsets, rows = scene.sight(frame.color, frame.depth_or_missing(), step, MOST_TRACKS)
+    count = labels.size
+    if frame.pose is None or frame.camera is None or frame.depth is None:
+        points, has_points = np.full((count, SAMPLES, 3), np.nan), np.zeros(count, bool)
+    else:
+        places = (offsets + summary[:, None, PLACE] + 0.5).astype(np.intp) * step
+        x, y = places[..., 0], places[..., 1]
+        points = frame.camera.unproject(x, y, depth_near(frame, y * frame.shape[1] + x))
+        points = points @ frame.pose[:3, :3].T + frame.pose[:3, 3]
+        has_points = np.isfinite(points[..., 0]).any(axis=1)
     tracks = Tracks(
-        ids=ids.astype(np.int32),
+        ids=labels,
         unseen=np.zeros(count, np.intp),
         sightings=np.ones(count, np.intp),
         gone=np.zeros(count, bool),
         summary=summary,
-        offsets=places - summary[:, None, PLACE],
-        points=_world_points(frame, places * step, pixels[chosen]),
-        bulk=areas * np.exp(2 * summary[:, DEPTH]),
+        offsets=offsets,
+        points=points,
+        has_points=has_points,
+        bulk=summary[:, AREA] * np.exp(2 * summary[:, DEPTH]),
     )
-    return tracks, image.astype(np.intp)
-
-
-def _world_points(frame: Frame, places: Doubles, pixels: Indices) -> Doubles:
-    if frame.pose is None or frame.camera is None or frame.depth is None:
-        return np.full((*pixels.shape, 3), np.nan)
-    points = frame.camera.unproject(places[..., 0], places[..., 1], depth_near(frame, pixels))
-    return np.asarray(points @ frame.pose[:3, :3].T + frame.pose[:3, 3])
+    return tracks, rows
 
 
 def depth_near(frame: Frame, pixels: Indices) -> Doubles:

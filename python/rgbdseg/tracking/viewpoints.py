@@ -9,14 +9,14 @@ from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.tracking.tracks import AREA, DEPTH, PLACE, SAMPLES, Tracks, depth_near, grid_step
 
-_REACH = 0.5  # metres; a turn counts by how far it swings a point at this distance
+_LEVERS = np.array([0.25, 0.25, 0.5, 1])  # a turn counts by how far it swings points half a metre ahead
 _SMALL_STEP = 0.02  # metres; within it, an object's last outline says more than its points
 _FAR_AWAY = 1e6  # a place on the grid that matches nothing
 
 
 def apart(first: Doubles, second: Doubles) -> Doubles:
     """How far apart poses of shape (..., 4, 4) are, in metres, with their turn included."""
-    difference = (first - second)[..., :3, :] * (_REACH / 2, _REACH / 2, _REACH, 1)
+    difference = (first - second)[..., :3, :] * _LEVERS
     return np.asarray(np.sqrt(np.square(difference).sum(axis=(-2, -1))))
 
 
@@ -28,7 +28,7 @@ def has_moved(before: Doubles | None, now: Doubles | None) -> bool:
 def project(points: Doubles, pose: Doubles, camera: Camera) -> tuple[Doubles, Doubles]:
     """The (..., 2) pixels and the depths of world points. NaN for those that the lens cannot show."""
     local = (points - pose[:3, 3]) @ pose[:3, :3]
-    x, y, z = np.moveaxis(local, -1, 0)
+    x, y, z = local[..., 0], local[..., 1], local[..., 2]
     # Far outside the view, a distortion's polynomial folds points back into the image.
     widest = 4 * max(abs(camera.cx) / camera.fx, abs(camera.cy) / camera.fy, 0.5) ** 2
     local[~((z > 1e-3) & (x * x + y * y < (50 if camera.fisheye else 1.5) * widest * z * z))] = np.nan
@@ -65,10 +65,10 @@ def reproject(tracks: Tracks, rows: Indices, frame: Frame) -> None:
     """Put these tracks where the frame's pose shows their points."""
     places, depth, inside = look_for(tracks, rows, frame)
     # A track stands for its part in view. Points without depth are replaced by others of the track.
-    shown = inside.sum(axis=1)
+    shown, each = inside.sum(axis=1), np.arange(rows.size)[:, None]
     picks = np.arange(SAMPLES) % np.maximum(shown, 1)[:, None]
-    picks = np.take_along_axis(np.argsort(~inside, axis=1, kind="stable"), picks, axis=1)
-    chosen = np.arange(rows.size)[:, None], picks
+    picks = np.argsort(~inside, axis=1, kind="stable")[each, picks]
+    chosen = each, picks
     in_view = shown > 0
     places = np.where(in_view[:, None, None], places[chosen] / grid_step(frame), _FAR_AWAY)
     log_depth = np.log(np.where(in_view[:, None], depth[chosen], 1)).mean(axis=1)
