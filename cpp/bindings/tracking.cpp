@@ -42,18 +42,21 @@ void bind_tracking(py::module_& module) {
              return scene.review(frame.color, frame.depth, ids, std::move(objects), known_to_move);
            })
       .def("sight",
-           [](const StillScene& scene, const Array<uint8_t>& color, const Array<float>& depth, int step, size_t most) {
+           [](const StillScene& scene, const Array<uint8_t>& color, const Array<float>& depth, int step,
+              size_t most) {
              const Frame frame = view_frame(color, depth, {1, 1, 0, 0});
              require(step > 0 && step <= kMostPixels && scene.awaits_paint() && fits(frame.color, scene),
                      "give the frame under review, and a positive step");
              Output<int32_t> grid(ceil_div(frame.color.width, step), ceil_div(frame.color.height, step));
              scene.believed(step, grid.image);
-             const Sightings found = sight(frame.color, frame.depth, grid.image, step, scene.is_object(), most);
+             const Sightings found =
+                 sight(frame.color, frame.depth, grid.image, step, scene.is_object(), most);
              const auto count = static_cast<py::ssize_t>(found.labels.size());
              return py::make_tuple(
                  to_array(found.labels),
                  Array<double>({count, kSummary}, reinterpret_cast<const double*>(found.summaries.data())),
-                 Array<double>({count, py::ssize_t{kSamples}, py::ssize_t{2}}, reinterpret_cast<const double*>(found.offsets.data())),
+                 Array<double>({count, py::ssize_t{kSamples}, py::ssize_t{2}},
+                               reinterpret_cast<const double*>(found.offsets.data())),
                  grid.array);
            })
       .def("claims",
@@ -101,7 +104,8 @@ void bind_tracking(py::module_& module) {
     }
     const auto matches = match(tracks, read_summaries(seen), view<int32_t>(rows, "rows"));
     Output<double> places(2, static_cast<int>(count));
-    for (int i = 0; i < count; ++i) places.image(0, i) = tracks[i].summary.x, places.image(1, i) = tracks[i].summary.y;
+    for (int i = 0; i < count; ++i)
+      places.image(0, i) = tracks[i].summary.x, places.image(1, i) = tracks[i].summary.y;
     return py::make_tuple(to_array(matches), places.array);
   });
 

@@ -89,17 +89,21 @@ void Cells::finish(std::array<float, 3> gain) {
     for (int i = width + 1; i < size - width - 1; ++i) {
       const auto differs = [=](int j) { return largest(r[j] - r[i], g[j] - g[i], b[j] - b[i]); };
       const auto slope = [=](int step) {
-        const float low = r[i - step] + g[i - step] + b[i - step], high = r[i + step] + g[i + step] + b[i + step];
+        const float low = r[i - step] + g[i - step] + b[i - step],
+                    high = r[i + step] + g[i + step] + b[i + step];
         return contrast(low, high);
       };
       const auto around = [=](auto pick) {
-        const auto in_row = [=](float known, int j) { return pick(pick(pick(known, z[j - 1]), z[j]), z[j + 1]); };
+        const auto in_row = [=](float known, int j) {
+          return pick(pick(pick(known, z[j - 1]), z[j]), z[j + 1]);
+        };
         return in_row(in_row(in_row(z[i], i - width), i), i + width);
       };
       nearest[i] = around([](float known, float value) { return lesser(value, known); });
       farthest[i] = around([](float known, float value) { return greater(value, known); });
       spread[i] =
-          greater(differs(i - 1), greater(differs(i + 1), greater(differs(i - width), greater(differs(i + width), 0))));
+          greater(differs(i - 1),
+                  greater(differs(i + 1), greater(differs(i - width), greater(differs(i + width), 0))));
       slope_x[i] = slope(1), slope_y[i] = slope(width);
     }
   });
@@ -150,17 +154,19 @@ void compare(const Cells& before, const Cells& now, const Noise& noise, std::vec
         const float light = old(0) + old(1) + old(2), shade = (r + g + b + 1) / (light + 1);
         const float leeway = color_noise + 0.4f * old(Cells::kSpread) + 0.02f * light;
         const bool same = largest(r - old(0), g - old(1), b - old(2)) < leeway;
-        const bool shaded = (largest(r - shade * old(0), g - shade * old(1), b - shade * old(2)) < 0.7f * leeway) &
-                            (shade > 0.35f) & (shade < 2.8f);
+        const bool shaded =
+            (largest(r - shade * old(0), g - shade * old(1), b - shade * old(2)) < 0.7f * leeway) &
+            (shade > 0.35f) & (shade < 2.8f);
         const float depth = old(Cells::kDepth), slack = depth * depth_noise * greater(depth * per_depth, 1);
-        const bool nearer = z < old(Cells::kNear) - slack, farther = z > old(Cells::kFar) + slack;
+        const bool nearer = z<old(Cells::kNear) - slack, farther = z> old(Cells::kFar) + slack;
         const bool far_nearer = z < 0.9f * old(Cells::kNear) - slack;
         const auto code = [](Change change) { return static_cast<int>(change); };
         int change = shaded & !farther ? code(Change::shaded) : code(Change::altered);
         change = nearer ? code(Change::covered) : change;
         const bool in_shadow = shaded & (shade > 0.45f) & (shade < 1.15f);
         change = z + depth > 0 ? change : in_shadow ? code(Change::shaded) : code(Change::obscured);
-        change = same & !far_nearer ? (nearer | farther ? code(Change::drifted) : code(Change::none)) : change;
+        change =
+            same & !far_nearer ? (nearer | farther ? code(Change::drifted) : code(Change::none)) : change;
         out[x] = static_cast<Change>(r >= 0 ? change : code(Change::masked));
       }
     });
@@ -171,8 +177,8 @@ float Edges::share_kept(float prior) const {
   return std::min((kept[0] + prior) / (seen[0] + prior), (kept[1] + prior) / (seen[1] + prior));
 }
 
-Edges count_edges(const Cells& before, const Cells& now, const Noise& noise, const std::vector<Change>& changes,
-                  const std::vector<uint8_t>& chosen, Spared spared) {
+Edges count_edges(const Cells& before, const Cells& now, const Noise& noise,
+                  const std::vector<Change>& changes, const std::vector<uint8_t>& chosen, Spared spared) {
   const Window window = before.window();
   const Change second = spared >= Spared::obscured ? Change::obscured : Change::covered;
   const Change third = spared == Spared::obscured_and_shaded ? Change::shaded : Change::covered;
@@ -186,11 +192,14 @@ Edges count_edges(const Cells& before, const Cells& now, const Noise& noise, con
       const Change* change = changes.data() + y * window.width;
       const uint8_t* counts = chosen.data() + y * window.width;
       vectorized([=, &edges] {
-        const auto open = [=](int x) { return (change[x] != Change::covered) & (change[x] != second) & (change[x] != third); };
+        const auto open = [=](int x) {
+          return (change[x] != Change::covered) & (change[x] != second) & (change[x] != third);
+        };
         int seen = 0, kept = 0;
         for (int x = 1; x < window.width - 1; ++x) {
           const float strength = std::abs(was[x]), error = std::abs(is[x] - was[x]);
-          const int edge = (counts[x] != 0) & (strength > least) & (error >= 0) & open(x) & open(x - step) & open(x + step);
+          const int edge = (counts[x] != 0) & (strength > least) & (error >= 0) & open(x) & open(x - step) &
+                           open(x + step);
           // A shadow weakens the edges of dark things.
           const float leeway = change[x] == Change::shaded ? 0.7f : 0.4f;
           seen += edge, kept += edge & (error < leeway * strength) & (change[x] != Change::altered);

@@ -42,12 +42,15 @@ class Cells {
   Cells cropped(Window part) const;
 
   // Sets colour and depth. Cells that touch label 0 are masked.
-  void sample(const Grid& grid, Image<const Rgb> color, Image<const float> depth, Image<const int32_t> labels);
+  void sample(const Grid& grid, Image<const Rgb> color, Image<const float> depth,
+              Image<const int32_t> labels);
   // Multiplies the colours by `gain`, and sets the other planes.
   void finish(std::array<float, 3> gain);
   void copy_cell(const Cells& source, int cell);
 
-  float brightness(int cell) const { return (*this)[kRed][cell] + (*this)[kGreen][cell] + (*this)[kBlue][cell]; }
+  float brightness(int cell) const {
+    return (*this)[kRed][cell] + (*this)[kGreen][cell] + (*this)[kBlue][cell];
+  }
   const Window& window() const { return window_; }
   const float* operator[](int plane) const { return values_.data() + plane * window_.size(); }
   float* operator[](int plane) { return values_.data() + plane * window_.size(); }
@@ -94,8 +97,9 @@ void compare(const Cells& before, const Cells& now, const Noise& noise, std::vec
 
 enum class Spared { no_others, obscured, obscured_and_shaded };
 
-// Counts among the `chosen` cells of `before`, but not beside those that are covered or have a `spared` change.
-Edges count_edges(const Cells& before, const Cells& now, const Noise& noise, const std::vector<Change>& changes,
-                  const std::vector<uint8_t>& chosen, Spared spared);
+// Counts among the `chosen` cells of `before`, but not beside those that are covered or have a `spared`
+// change.
+Edges count_edges(const Cells& before, const Cells& now, const Noise& noise,
+                  const std::vector<Change>& changes, const std::vector<uint8_t>& chosen, Spared spared);
 
 }  // namespace rgbdseg::tracking

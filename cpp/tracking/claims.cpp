@@ -82,7 +82,8 @@ std::vector<StillScene::Agreement> StillScene::find_agreements() const {
     });
     const int common = is_object_[best] ? shared[best] : 0;
     imprint.for_cells([&](int cell, Change) { shared[label_of_[cell]] = 0; });
-    agreements.push_back({best, common, 2 * common > in_sight, common > 0.7f * (areas[best] + in_sight - common)});
+    agreements.push_back(
+        {best, common, 2 * common > in_sight, common > 0.7f * (areas[best] + in_sight - common)});
   }
   return agreements;
 }
@@ -109,7 +110,8 @@ bool StillScene::release_disputed(const std::vector<Agreement>& agreements) {
     imprint.joined = joins ? imprint.joined + 1 : 0;
     imprint.uncovered_for = std::max(imprint.uncovered_for - 1, 0);
     if (agreement.within && !elder) elder = &imprint;
-    if (imprint.joined >= kJoinedFrames) elder->presence = Presence::changed, heirs_[agreement.label] = elder->id;
+    if (imprint.joined >= kJoinedFrames)
+      elder->presence = Presence::changed, heirs_[agreement.label] = elder->id;
     if (imprint.joined >= kJoinedFrames || imprint.standing <= 0 || imprint.disputed >= dispute_limit())
       imprint.presence = Presence::changed, released = true;
   }
@@ -142,7 +144,8 @@ bool StillScene::release_outgrown(const std::vector<Agreement>& agreements) {
     Imprint* holder = tally.holder;
     const float enough = 1 + 0.01f * tally.held;
     // What is covered of an object would be forgotten with it.
-    if (!holder || holder->is_covered || heirs_[label] || std::max(tally.revealed, tally.arrived) < enough) continue;
+    if (!holder || holder->is_covered || heirs_[label] || std::max(tally.revealed, tally.arrived) < enough)
+      continue;
     if (holder->is_hidden || tally.revealed < std::max<float>(enough, tally.arrived)) {
       MeanLook own;
       holder->for_cells([&](int cell, Change change) {

@@ -102,7 +102,7 @@ void Imprint::check(const Cells& now, const Noise& noise) {
   if (!is_hidden && follow_slip(now) < 0.4f) is_creeping = false;
   const bool moved =
       count_edges(look_, now, noise, changes_, own_, settled ? Spared::obscured : Spared::no_others)
-              .share_kept(5 + 0.5f * (size - open)) < 0.45f;
+          .share_kept(5 + 0.5f * (size - open)) < 0.45f;
   const bool restless = !settled && wrong + count(Change::covered) + obscured > 0.1f * size;
   if (moved || restless || altered > 1 + 0.005f * size || wrong > 0.3f * open + 0.1f * (size - open)) {
     presence = Presence::changed;

@@ -33,16 +33,23 @@ class Imprint {
   }
 
   int32_t id;
-  bool settled = false;  // taken to be at rest, so that what hides a part of it is another thing
-  bool has_rested = false;  // found in its place at least once
-  bool is_creeping = false;  // it had just moved when it was taken, and has not been exactly in place since
-  int standing = 1;  // up to kSureStanding: the frames in which the method found it, less those in which it did not
-  bool is_covered = false, is_hidden = false;  // in part; the second also counts what is obscured
-  bool is_doubtful = false;  // mostly obscured, so that the rest may only look like it
-  int uncovered_for = 0;  // frames left in which it may prove to be a part of an older one, once hidden
-  int joined = 0;  // for how many frames in a row the method has said so
+
+  // As of the last check.
   Presence presence = Presence::shown;
-  int disputed = 0;  // for how many frames in a row the method has found something else here
+  bool is_covered = false;   // in part, or masked
+  bool is_hidden = false;    // that, or obscured in part
+  bool is_doubtful = false;  // mostly obscured, so that the rest may only look like it
+
+  // Its motion.
+  bool settled = false;      // taken to be at rest, so that what hides a part of it is another thing
+  bool has_rested = false;   // found in its place at least once
+  bool is_creeping = false;  // it had just moved when it was taken, and has not been exactly in place since
+
+  // What the method has said of it, in frames.
+  int standing = 1;       // found, less not found, up to kSureStanding
+  int disputed = 0;       // in a row with something else in its place
+  int joined = 0;         // in a row as a part of an older object
+  int uncovered_for = 0;  // left in which that counts, if it came out from behind something
 
  private:
   struct Place {
@@ -52,7 +59,7 @@ class Imprint {
   float follow_slip(const Cells& now);
 
   std::vector<Run> runs_;
-  int side_;  // of a cell, in pixels
+  int side_;                   // of a cell, in pixels
   std::array<int, 2> slip_{};  // in pixels; a thing that moves farther is let go
   Cells look_;
   std::vector<Place> places_;

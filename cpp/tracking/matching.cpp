@@ -31,7 +31,8 @@ double squared(double value) { return value * value; }
 struct Pair {
   Pair(const Track& track, const Summary& now) {
     const Summary& before = track.summary;
-    const double colors = squared(before.red - now.red) + squared(before.green - now.green) + squared(before.blue - now.blue);
+    const double colors =
+        squared(before.red - now.red) + squared(before.green - now.green) + squared(before.blue - now.blue);
     const double depths = squared((before.log_depth - now.log_depth) / kDepthSpread);
     likeness = 1 / (1 + colors / squared(kColorSpread) + (depths > 0 ? depths : 0));
     sizes = std::min(before.area, now.area) / std::max(before.area, now.area);
@@ -60,7 +61,8 @@ Move common_move(const std::vector<Track>& tracks, const std::vector<Summary>& s
   for (int i = 0; i < static_cast<int>(tracks.size()); ++i) {
     for (int j = 0; tracks[i].unseen == 0 && j < static_cast<int>(seen.size()); ++j) {
       const Pair pair(tracks[i], seen[j]);
-      const double weight = squared(pair.likeness * pair.sizes) / (1 + pair.move.squared() / squared(0.12 * width));
+      const double weight =
+          squared(pair.likeness * pair.sizes) / (1 + pair.move.squared() / squared(0.12 * width));
       if (weight > 1e-3) voters.push_back({weight, i, j});
     }
   }
@@ -86,22 +88,27 @@ void try_shift(const Track& track, Move shift, double share, const std::vector<S
   for (const auto& offset : *track.offsets) {
     const double x = before.x + offset[0] + shift.x + 0.5, y = before.y + offset[1] + shift.y + 0.5;
     if (!(x >= 0 && y >= 0 && x < rows.width && y < rows.height)) continue;
-    if (const auto row = static_cast<size_t>(rows(static_cast<int>(x), static_cast<int>(y))); row < hits.size()) ++hits[row];
+    if (const auto row = static_cast<size_t>(rows(static_cast<int>(x), static_cast<int>(y)));
+        row < hits.size())
+      ++hits[row];
   }
   for (size_t j = 0; j < seen.size(); ++j) {
     const Summary& now = seen[j];
-    const double distance = (Move{now.x - before.x, now.y - before.y} - shift).squared() / (before.area + now.area + 8);
+    const double distance =
+        (Move{now.x - before.x, now.y - before.y} - shift).squared() / (before.area + now.area + 8);
     if (!hits[j] && distance > 8) continue;
-    const double overlap = std::min(hits[j] * before.area / kSamples, now.area) / std::sqrt(before.area * now.area);
+    const double overlap =
+        std::min(hits[j] * before.area / kSamples, now.area) / std::sqrt(before.area * now.area);
     // Small or fast things may not overlap their last place at all.
-    const double nearness = std::min(before.area, now.area) / std::max(before.area, now.area) * std::exp(-distance);
+    const double nearness =
+        std::min(before.area, now.area) / std::max(before.area, now.area) * std::exp(-distance);
     fits[j] = std::max(fits[j], share * (overlap + 0.3 * nearness));
   }
 }
 
 // Things at different distances move differently, so each follows its matched neighbours.
-void move_along(std::vector<Track>& tracks, const std::vector<Summary>& seen, const std::vector<int32_t>& matches,
-                Move shift) {
+void move_along(std::vector<Track>& tracks, const std::vector<Summary>& seen,
+                const std::vector<int32_t>& matches, Move shift) {
   struct Leader {
     Move place, move;
     double weight;
@@ -110,7 +117,9 @@ void move_along(std::vector<Track>& tracks, const std::vector<Summary>& seen, co
   for (size_t i = 0; i < tracks.size(); ++i) {
     if (matches[i] < 0) continue;
     const Pair pair(tracks[i], seen[matches[i]]);
-    leaders.push_back({{tracks[i].summary.x, tracks[i].summary.y}, pair.move - shift, squared(squared(pair.sizes * pair.likeness))});
+    leaders.push_back({{tracks[i].summary.x, tracks[i].summary.y},
+                       pair.move - shift,
+                       squared(squared(pair.sizes * pair.likeness))});
   }
   for (Track& track : tracks) {
     Summary& summary = track.summary;
@@ -123,7 +132,8 @@ void move_along(std::vector<Track>& tracks, const std::vector<Summary>& seen, co
 
 }  // namespace
 
-std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary>& seen, Image<const int32_t> rows) {
+std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary>& seen,
+                           Image<const int32_t> rows) {
   const Move shift = common_move(tracks, seen, rows.width);
   std::vector<Candidate> candidates;
   std::vector<double> fits;

@@ -15,6 +15,7 @@ struct Track {
 
 // The index in `seen` of each track's object, or -1. `rows` shows those indices on the grid. All tracks are
 // moved with the scene, so that hidden ones keep up.
-std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary>& seen, Image<const int32_t> rows);
+std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary>& seen,
+                           Image<const int32_t> rows);
 
 }  // namespace rgbdseg::tracking

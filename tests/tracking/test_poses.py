@@ -143,14 +143,19 @@ def test_a_real_mug_keeps_its_id_from_all_sides(data):
 
 
 def test_a_tracked_batch_uses_the_poses_of_its_folder(tmp_path):
-    (tmp_path / "in/poses").mkdir(parents=True)
     views = [view(0), view(180)]  # the two boxes change places in the image
     for number, truth in enumerate(views):
-        write_frame(truth.frame, tmp_path / "in", str(number))
+        write_frame(tmp_path / "in", str(number), truth.frame)
+        (tmp_path / "in/poses").mkdir(exist_ok=True)
         np.savetxt(tmp_path / f"in/poses/{number}.txt", truth.frame.pose)
     segment_folder(tmp_path / "in", tmp_path / "out", track=True)
     ids = [
-        [np.bincount(Segmentation.load(tmp_path / "out" / str(number), truth.frame).objects[truth.labels == label]).argmax() for label in PLACES]
+        [
+            np.bincount(
+                Segmentation.load(tmp_path / "out" / str(number), truth.frame).objects[truth.labels == label]
+            ).argmax()
+            for label in PLACES
+        ]
         for number, truth in enumerate(views)
     ]
     assert ids[0] == ids[1]

@@ -160,13 +160,15 @@ def test_a_workspace_gives_the_support(scene):
 
 @pytest.mark.parametrize("masked", [False, True])
 def test_an_object_that_the_arm_cut_in_the_first_frame_becomes_whole(masked):
+    tiles = np.uint8([70, 130])[(np.indices((120, 160, 1)) // 12).sum(axis=0) % 2]
+
     def behind_arm(left):
         arm = np.zeros((120, 160), bool)
         arm[:, left : left + 30] = True
         labels = np.ones(arm.shape, np.int32)
         labels[30:90, 40:left], labels[30:90, left + 30 : 120] = 2, 3 if 40 < left < 90 else 2
         labels[:, :40] = labels[:, 120:] = 1
-        color = np.where(labels[..., None] > 1, np.uint8([220, 40, 40]), np.uint8(90))
+        color = np.where(labels[..., None] > 1, np.uint8([220, 40, 40]), tiles)
         color[arm] = 200
         frame = Frame(color, np.where(arm, 0.5, np.where(labels > 1, 0.9, 1.0)))
         labels[arm] = 0 if masked else 4

@@ -8,10 +8,9 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.tracking.ids import Ids
-from rgbdseg.tracking.tracks import MOST_TRACKS, SAMPLES, Tracks, observe
+from rgbdseg.tracking.tracks import MOST_TRACKS, PATIENCE, PATIENCE_IN_PLACE, SAMPLES, Tracks, observe
 from rgbdseg.tracking.viewpoints import has_moved, look_for, reproject
 
-_PATIENCE, _PATIENCE_IN_PLACE = 30, 1000  # frames
 _SHOWN, _COVERED, _OBSCURED = range(3)  # the core's presences
 # To a camera at rest a thing keeps its looks. One that is obscured is most likely still in its place.
 _LIKENESS_AT_REST, _LIKENESS_IF_OBSCURED = 0.25, 0.75
@@ -19,7 +18,7 @@ _LIKENESS_AT_REST, _LIKENESS_IF_OBSCURED = 0.25, 0.75
 
 class Roster:
     def __init__(self, patience: int | None) -> None:
-        self._patience = (_PATIENCE, _PATIENCE_IN_PLACE) if patience is None else (patience, patience)
+        self._patience = (PATIENCE, PATIENCE_IN_PLACE) if patience is None else (patience, patience)
         self._tracks: Tracks | None = None
         self._last_pose: Doubles | None = None
         self._projected_from: Doubles | None = None
@@ -99,7 +98,13 @@ def _looked_up(wanted: Labels, keys: Labels, values: Labels) -> Indices:
 
 
 def _matched(
-    tracks: Tracks, presence: Indices, seen: Tracks, image: Labels, heirs: Labels, placed: Mask, camera_rests: bool
+    tracks: Tracks,
+    presence: Indices,
+    seen: Tracks,
+    image: Labels,
+    heirs: Labels,
+    placed: Mask,
+    camera_rests: bool,
 ) -> tuple[Indices, Indices]:
     """Pairs of rows: the heirs, and matches among the tracks that the scene does not hold in place."""
     if not camera_rests:

@@ -11,6 +11,7 @@ from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
 from rgbdseg.geometry.frame import Frame
 
 MOST_TRACKS = 1000
+PATIENCE, PATIENCE_IN_PLACE = 30, 1000  # frames for which a lost object is awaited by default
 SAMPLES = 64  # as in the core
 _GRID_PIXELS = 80 * 60
 # The columns of a summary: area and place on the grid, mean colour and mean log depth.
@@ -42,13 +43,22 @@ class Tracks:
     def __add__(self, other: Tracks) -> Tracks:
         return Tracks(*(np.concatenate([column, vars(other)[name]]) for name, column in vars(self).items()))
 
-    def match(self, seen: Tracks, rows: Labels, placed: Mask, least_likeness: Doubles) -> tuple[Indices, Indices]:
+    def match(
+        self, seen: Tracks, rows: Labels, placed: Mask, least_likeness: Doubles
+    ) -> tuple[Indices, Indices]:
         """Pairs of a row of these tracks and one of `seen`. It also moves these with the scene.
 
         `placed` marks those that are known to be in place, unless the objects themselves have moved.
         """
         matches, self.summary[:, PLACE] = _core.match_tracks(
-            self.summary, self.offsets, self.unseen, self.sightings, placed, least_likeness, seen.summary, rows
+            self.summary,
+            self.offsets,
+            self.unseen,
+            self.sightings,
+            placed,
+            least_likeness,
+            seen.summary,
+            rows,
         )
         old = np.flatnonzero(matches >= 0)
         return old, matches[old].astype(np.intp)
@@ -69,7 +79,7 @@ def observe(frame: Frame, scene: _core.StillScene) -> tuple[Tracks, Labels]:
         x, y = places[..., 0], places[..., 1]
         points = frame.camera.unproject(x, y, depth_near(frame, y * frame.shape[1] + x))
         points = points @ frame.pose[:3, :3].T + frame.pose[:3, 3]
-        has_points = np.isfinite(points[..., 0]).any(axis=1)
+        has_points = np.asarray(np.isfinite(points[..., 0]).any(axis=1))
     tracks = Tracks(
         ids=labels,
         unseen=np.zeros(count, np.intp),

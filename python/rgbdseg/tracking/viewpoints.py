@@ -7,7 +7,7 @@ import numpy as np
 from rgbdseg._base.arrays import Doubles, Indices, Mask
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.tracking.tracks import AREA, DEPTH, PLACE, SAMPLES, Tracks, depth_near, grid_step
+from rgbdseg.tracking.tracks import AREA, DEPTH, PATIENCE, PLACE, SAMPLES, Tracks, depth_near, grid_step
 
 _LEVERS = np.array([0.25, 0.25, 0.5, 1])  # a turn counts by how far it swings points half a metre ahead
 _SMALL_STEP = 0.02  # metres; within it, an object's last outline says more than its points
@@ -57,6 +57,8 @@ def look_for(tracks: Tracks, rows: Indices, frame: Frame) -> tuple[Doubles, Doub
     beyond = np.where(inside, depth_near(frame, pixels) - depth, np.nan) / depth_slack(depth)
     judged = (beyond > -1).sum(axis=1)
     through = (beyond > 2).sum(axis=1) > 0.7 * judged
+    # What the method found once or twice, and has long missed in plain sight, was no object.
+    through |= (tracks.sightings[rows] < 3) & (tracks.unseen[rows] >= PATIENCE)
     tracks.gone[rows] = np.where(judged >= SAMPLES // 8, through, tracks.gone[rows])
     return places, depth, inside
 
