@@ -31,6 +31,7 @@ struct BoundaryBatch {
   Lanes3 rgb;
   Lanes depth;
   float offset_x, offset_y;
+  float waviness;  // set beforehand, since a load under a condition would keep the loop from vectorising
 
   template <class AnyRow>
   void describe(const Surface& s, int l, AnyRow& row) const {
@@ -70,7 +71,7 @@ struct BoundaryBatch {
         "in a hole, how much closer the hole's farther rim is to the rival's depth");
     row("rival_farther", 30, a.point.z[l] * b.point.z[l] > 0 ? b.point.z[l] - a.point.z[l] : 0.f,
         "how much farther away the rival is");
-    row("waviness", 1, s.has_depth ? 500 * s.waviness : -1.f,
+    row("waviness", 1, waviness,
         "500 times the frame's long-range noise, or -1 without depth");
     row("color_noise", 0.3f, s.color_noise, "the noise of the frame's light");
 

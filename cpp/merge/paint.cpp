@@ -15,7 +15,9 @@ class BoundaryPainter {
         segment_of_(segment_of),
         frame_(frame),
         classifier_(classifier),
-        labels_(labels) {}
+        labels_(labels) {
+    lanes_.waviness = surface_.has_depth ? 500 * surface_.waviness : -1.f;
+  }
 
   // `vote` is how far the neighbourhood favours the rival, and (dx, dy) is its gradient.
   void add(int x, int y, int own, int rival, float vote, float dx, float dy) {
@@ -122,6 +124,13 @@ Float3 count_votes(const int32_t* at, int pitch, int rival) {
   return {votes.x / 90, votes.y / 90, votes.z / 144};
 }
 
+// Inlined with a constant stride, it vectorises.
+void widen(const int32_t* codes, int width, int stride, int32_t* labels) {
+  for (int x = 0; x < width; ++x) {
+    for (int i = 0; i < stride; ++i) labels[x * stride + i] = codes[x] >> 1;
+  }
+}
+
 // Pixels are judged one by one, which leaves specks. One that three of its neighbours outvote gives way.
 void remove_specks(Image<int32_t> labels, int begin, int end) {
   const int width = labels.width;
@@ -157,7 +166,9 @@ void paint_labels(const Graph& graph, const int32_t* segment_of,
   const Plane<int32_t> segments(width, height);
   pool.for_ranges(height, 2 * kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
-      for (int x = 0; x < width; ++x) segments(x, y) = codes[macropixels.index(x, y) + 1];
+      const int32_t *index = macropixels.index.row(y), *code_of = codes.data() + 1;
+      int32_t* row = segments.row(y);
+      for (int x = 0, count = width; x < count; ++x) row[x] = code_of[index[x]];
       segments.fill_margin(y, 0);
     }
   });
@@ -165,23 +176,25 @@ void paint_labels(const Graph& graph, const int32_t* segment_of,
   pool.for_ranges(height, kRowsPerTask, [&](int begin, int end) {
     const int last_row = std::min(end * stride, labels.height);
     const Buffer<int32_t> wide(static_cast<size_t>(width) * stride), offsets(width);
+    bool judged = false;
     BoundaryPainter boundary(graph, segment_of, frame, classifier, labels);
     for (int y = begin; y < end; ++y) {
       const int32_t *row = segments.row(y), *index = macropixels.index.row(y);
-      for (int i = 0; i < stride; ++i) {
-        for (int x = 0; x < width; ++x) wide[x * stride + i] = row[x] >> 1;
-      }
+      stride == 2 ? widen(row, width, 2, wide.data()) : widen(row, width, stride, wide.data());
       for (int fine = y * stride; fine < std::min((y + 1) * stride, last_row); ++fine)
         std::copy_n(wide.data(), labels.width, labels.row(fine));
       find_rivals(segments, y, offsets.data());
-      for (int x = 0; x < width; ++x) {
+      int any = 0;
+      for (int x = 0; x < width; ++x) any |= offsets[x];
+      judged |= any != 0;
+      for (int x = 0; any && x < width; ++x) {
         if (offsets[x] == 0) continue;
         const Float3 votes = count_votes(row + x, segments.pitch, row[x + offsets[x]]);
         boundary.add(x, y, index[x], index[x + offsets[x]], votes.z, votes.x, votes.y);
       }
     }
     boundary.flush();
-    remove_specks(labels, begin * stride, last_row);
+    if (judged || stride == 1) remove_specks(labels, begin * stride, last_row);
 
     int32_t* label = labels.row(begin * stride);
     const uint8_t* inside = mask.row(begin * stride);

@@ -63,8 +63,10 @@ def whole_blades(specimen: Specimen) -> list[Blade]:
 
 def foliage_color(rng: Rng) -> Array:
     """Mostly greens, from blue to yellow and from dull to vivid; sometimes a red cultivar."""
-    hue = rng.normal(95, 17) if rng.random() < 0.94 else rng.normal(0, 18) % 360
-    hsv = np.array([[[hue, rng.uniform(0.28, 0.9), rng.uniform(0.25, 0.8)]]], np.float32)
+    hue, value = (rng.normal(93, 18), rng.uniform(0.25, 0.85))
+    if rng.random() < 0.08:
+        hue, value = rng.normal(4, 14) % 360, rng.uniform(0.2, 0.55)
+    hsv = np.array([[[hue, rng.uniform(0.28, 0.9), value]]], np.float32)
     return np.asarray(255 * cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)[0, 0])
 
 
@@ -111,7 +113,8 @@ class _Canvas:
         self._slimness, self._variety = log_uniform(rng, 0.55, 1.2), log_uniform(rng, 0.02, 0.16)
         self._shadow, self._sun = rng.uniform(0.05, 0.55), rng.normal(0, 2, 2)
         self._contrast, self._point = log_uniform(rng, 0.5, 1.6), sometimes(rng, 0.35, 0.2, 0.75)
-        self._midrib, self._grain = sometimes(rng, 0.6, 0.05, 0.4), sometimes(rng, 0.6, 0.01, 0.07)
+        self._midrib, self._grain = sometimes(rng, 0.6, 0.05, 0.4), sometimes(rng, 0.7, 0.01, 0.12)
+        self._ribs, self._veining = rng.uniform(12, 26), (rng.random() < 0.35) * rng.normal(0, 0.25)
         self._rim = rng.normal(0, 0.07)
 
     def lay(self, base: Array, angle: float, stalk: float, length: float, light: float) -> None:
@@ -164,7 +167,8 @@ class _Canvas:
         flare = girth * (1 + 2.5 * (1 + along * length / (0.3 * stalk + 3)).clip(0, 1) ** 2)
         cover = np.maximum(cover, (flare + 0.5 - np.abs(across)).clip(0, 1) * (along < 0.25))
         vein = self._midrib * np.exp(-((across / (girth * (0.9 - 0.6 * along.clip(0, 1)))) ** 2))
-        tilt = rng.normal(0, 0.08) * np.tanh(across / 2) * (along > 0) + rng.normal(0, 0.15) * (along - 0.5)
+        ribs = np.cos(self._ribs * (along - 0.7 * np.abs(across) / length)) ** 8 * (along > 0)
+        tilt = self._veining * ribs + rng.normal(0, 0.08) * np.tanh(across / 2) * (along > 0) + rng.normal(0, 0.15) * (along - 0.5)
         rim = self._rim * 2 * (1 - cv2.blur(cover, (5, 5)))
         light = 1 + tilt + rim + self._grain * noise(rng, cover.shape, rng.uniform(1.5, 7))
         shade = shade * light[..., None] + vein[..., None] * np.array([1.2, 0.9, 1.5], np.float32)

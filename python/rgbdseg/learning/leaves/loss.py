@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rgbdseg._base.arrays import Floats, Indices, Labels
+from rgbdseg._base.arrays import Floats, Indices, Labels, Mask
 from rgbdseg.learning.leaves.specimens import IGNORED
 from rgbdseg.methods.leaves import channels
 from rgbdseg.results.drawing import outlines
@@ -35,7 +36,7 @@ def make_target(ids: Labels, rng: Rng) -> Target:
     corners = (ids[1::2, ::2], ids[::2, 1::2], ids[1::2, 1::2])
     for corner in corners:
         coarse = np.where(coarse > 0, coarse, corner)
-    edges = np.where(coarse > 0, outlines(coarse), -1).astype(np.float32)
+    edges = np.where(coarse > 0, _seams(coarse), -1).astype(np.float32)
     inside = np.flatnonzero(coarse > 0)
     if not inside.size:
         nothing = np.zeros(_CELLS, np.intp)
@@ -51,6 +52,13 @@ def make_target(ids: Labels, rng: Rng) -> Target:
     return Target(foliage, edges, inside[drawn], rank[leaves], sizes, shares)
 
 
+def _seams(ids: Labels) -> Mask:
+    """The cells beside another leaf."""
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    highest, lowest = np.maximum(ids, 0).astype(np.float32), np.where(ids > 0, ids, np.inf).astype(np.float32)
+    return np.asarray(cv2.dilate(highest, cross) > cv2.erode(lowest, cross))
+
+
 def leaf_loss(answers: Tensor, targets: list[Target]) -> Tensor:
     foliage, edges, *drawn = (torch.from_numpy(np.stack(part)) for part in zip(*targets, strict=True))
     logits = functional.pixel_shuffle(answers[:, channels.FOLIAGE].float().contiguous(), channels.CELL)[:, 0]
@@ -59,7 +67,7 @@ def leaf_loss(answers: Tensor, targets: list[Target]) -> Tensor:
     return (
         3 * _cross_entropy(logits, foliage)
         + (1 - dice).mean()
-        + 0.7 * _cross_entropy(answers[:, channels.EDGE].float(), edges)
+        + 2 * _cross_entropy(answers[:, channels.EDGE].float(), edges)
         + _embedding_loss(answers, *drawn)
     )
 
@@ -87,7 +95,8 @@ def _embedding_loss(answers: Tensor, cells: Tensor, leaves: Tensor, sizes: Tenso
     places = torch.stack([cells % width, cells // width], -1) - width / 2
     aims = places + channels.OFFSET_CELLS * drawn[..., channels.OFFSET]
     spread = (channels.SPREAD * leaf_sizes + 1)[..., None]
-    distance = _to_means(aims, mean) / spread**2 + _to_means(drawn[..., channels.IDENTITY], mean)
+    identities = drawn[..., channels.IDENTITY]
+    distance = _to_means(aims, mean) / spread**2 + _to_means(identities, mean)
     belief = torch.exp(-0.693 * distance.clamp(max=30))
     areas = (shares * sizes**2 * (leaves >= 0))[..., None]
     shared, claimed = ((belief * member) @ areas)[..., 0], (belief @ areas)[..., 0]
@@ -95,22 +104,33 @@ def _embedding_loss(answers: Tensor, cells: Tensor, leaves: Tensor, sizes: Tenso
     choice = (-distance - 1e4 * (1 - present[..., None])).log_softmax(1)
 
     certainty = ((belief * dice[..., None].sqrt()) * member).sum(1).detach()
-    middles = member.transpose(1, 2) @ (mean @ places.float())
+    centres = mean @ places.float()
+    middles = member.transpose(1, 2) @ centres
+    size_error = (drawn[..., channels.LOG_SIZE] + channels.LOG_SIZE_SHIFT - sizes.log()).abs()
     per_cell = (
         -0.5 * (choice * member).sum(1).clamp(min=-8)
         + 0.5 * functional.binary_cross_entropy_with_logits(
             drawn[..., channels.CERTAINTY], certainty, reduction="none"
         )
-        + 0.5 * (drawn[..., channels.LOG_SIZE] + channels.LOG_SIZE_SHIFT - sizes.log()).abs()
+        + 0.5 * size_error
         + 0.3 * (aims - middles).abs().sum(-1) / (sizes + 3)
+        + 0.003 * identities.square().sum(-1)  # nothing else holds their mean, which would drift
     )  # fmt: skip
     tiny = shares * (leaves >= 0) * (sizes < 5)  # their size still chooses the scale
-    size_error = (drawn[..., channels.LOG_SIZE] + channels.LOG_SIZE_SHIFT - sizes.log()).abs()
     return (
         2 * ((1 - dice) * importance).sum()
         + (per_cell * weights).sum()
+        + 0.5 * _likeness(mean @ identities, centres, leaf_sizes, importance)
         + 0.1 * (size_error * tiny).sum() / (tiny.sum() + 1)
     )
+
+
+def _likeness(identities: Tensor, centres: Tensor, sizes: Tensor, importance: Tensor) -> Tensor:
+    """How alike neighbours' identities are. Without this, they all settle on one value and stay there."""
+    gaps = ((identities[:, None] - identities[:, :, None]).square().sum(-1) + 1e-4).sqrt()
+    near = torch.cdist(centres, centres) < 0.75 * (sizes[:, None] + sizes[:, :, None]) + 1
+    weights = near * (importance[:, None] * importance[:, :, None]).sqrt() * (1 - torch.eye(sizes.shape[1]))
+    return ((1.5 - gaps).relu().square() * weights).sum() / (weights.sum() + 1e-3)
 
 
 def _to_means(values: Tensor, mean: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ SIDE = 160
 _SHAPE = (SIDE, SIDE)
 # The ranges of leaf size in pixels, with their shares. Segmenting aims for the first; the others are
 # for choosing the scale, and for pictures that hold too many leaves to enlarge.
-_LEAF_SIZES = {(26, 58): 0.6, (13, 26): 0.25, (4, 13): 0.09, (58, 100): 0.06}
+_LEAF_SIZES = {(23, 50): 0.64, (11, 23): 0.2, (4, 11): 0.09, (50, 90): 0.07}
 
 
 @dataclass
@@ -33,7 +33,7 @@ def leaf_size(rng: Rng) -> float:
 
 def as_taken(specimen: Specimen, size: float, rng: Rng) -> Patch:
     """A view of the picture in which its leaves have about this size, if it has any."""
-    zoom = min(size / specimen.leaf_size, 4) if specimen.leaf_size else log_uniform(rng, 0.3, 1.5)
+    zoom = min(size / specimen.leaf_size, 4) if specimen.leaf_size else log_uniform(rng, 0.22, 1.4)
     on_foliage = specimen.leaf_size > 0 and rng.random() < 0.9
     height, width = specimen.ids.shape
     middle = rng.choice(specimen.foliage) if on_foliage else rng.uniform(0, (width, height))

@@ -13,7 +13,7 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.methods.leaves.channels import to_relief
 
 IGNORED, STEM = -1, -2  # a stem is background, but goes along when its plant is cut out
-_LARGEST_LEAF = 72  # in pixels; patches seldom show larger ones, so more would only fill memory
+_LARGEST_LEAF = 60  # in pixels; patches seldom show larger ones, so more would only fill memory
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class Stock:
         if self.sets and rng.random() < real_share:
             patch = patches.as_taken(self._real(rng), size, rng)
             return patches.finished(patch, rng, 1.0 if rng.random() > real_share else 0.35)
-        kind = pick(rng, {"rendered": 0.17, "plantless": 0.05, "pasted": 0.78})
+        kind = pick(rng, {"rendered": 0.23, "plantless": 0.08, "pasted": 0.69})
         if kind == "rendered":
             patch = patches.as_taken(_any(self.rendered, rng), size, rng)
         elif kind == "plantless" and self.plantless:
@@ -84,7 +84,7 @@ class Stock:
         )
 
     def _ground(self, rng: Rng) -> Bytes:
-        real = self.plantless and rng.random() < 0.22
+        real = self.plantless and rng.random() < 0.28
         return _any(self.plantless, rng).color if real else _any(self.grounds, rng)
 
 

@@ -19,8 +19,8 @@ from rgbdseg.methods.leaves.network import LeafModel
 
 _STEPS_PER_SCENE = 3
 _SCENES_PER_RENDERING = 5  # a rendered plant serves for many patches
-_FIRST_RATE, _LATER_RATE = 3e-3, 1e-3
-_FULL_RATE_STEPS = 1500  # a shorter run could not recover from a high rate
+_RATE = 3e-3
+_FULL_RATE_STEPS = 12_000  # a shorter run could not recover from a high rate
 
 
 def train_network(
@@ -38,13 +38,10 @@ def train_network(
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         if start is None:
-            network, rate = from_imagenet(), _FIRST_RATE
+            network, rate = from_imagenet(), _RATE
         else:
             planes = torch.cat([make_batch(draw, rng)[0] for _ in range(3)])
-            network, rate = (
-                from_onnx(start.onnx, planes),
-                _LATER_RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5,
-            )
+            network, rate = from_onnx(start.onnx, planes), _RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5
     with progress_bar(steps, "step", shown=progress) as bar:
         for _ in descend(network, draw, steps, rate, rng):
             bar.update()

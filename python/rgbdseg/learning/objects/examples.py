@@ -20,6 +20,8 @@ _KEPT_PER_FRAME = {Stage.SEED: 250, Stage.GROW: 450, Stage.JOIN: 300, Stage.PIXE
 _KEPT_OTHERWISE = 120
 _BETWEEN_BACKGROUNDS = 0.25  # the weight of a pair in which neither is an object
 _LEAST_PURITY = 0.7
+# On sets that were left out, objects came in pieces more often than they merged, so a split costs more.
+_LENIENCE = 1.6
 
 
 @dataclass(frozen=True)
@@ -129,4 +131,7 @@ class _Truth:
         matters = np.where(self._is_object[major[a]] | self._is_object[major[b]], 1, _BETWEEN_BACKGROUNDS)
         # Joining a region that is mixed already matters less, but enough that one slip starts no avalanche.
         purity = trusted * np.maximum(largest / np.maximum(areas, 1), _LEAST_PURITY)
-        return [shared / np.maximum(shared + elsewhere, 1)], [cost[a] * matters * purity[b]]
+        together = shared / np.maximum(shared + elsewhere, 1)
+        lenience = np.where(self._is_object[major[a]] & self._is_object[major[b]], _LENIENCE, 1)
+        mass = together * lenience + 1 - together
+        return [together * lenience / mass], [cost[a] * matters * purity[b] * mass]

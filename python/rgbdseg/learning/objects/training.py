@@ -29,7 +29,7 @@ _HIDDEN_WIDTHS = {
     Stage.GROW: [40, 16],
     Stage.SUPPORT: [64, 32],
     Stage.THING: [48, 24],
-    Stage.JOIN: [64, 32],
+    Stage.JOIN: [80, 32],
     Stage.VERDICT: [96, 48],
     Stage.PIXEL: [16, 12],
 }
@@ -48,7 +48,7 @@ _REMEMBERED_GENERATIONS = 3
 _LATER_GENERATIONS = 3  # those that a trained model goes through
 _FIRST_RATE, _LATER_RATE = 6e-3, 3e-3
 _FULL_RATE_SCENES = 600  # a shorter run could not recover from a high rate
-_COLOR_EDGE_SHARE = 0.3
+_COLOR_EDGE_SHARE = 0.2
 _FIRST_SCENE = 1_000_000  # lower seeds are left for testing
 
 

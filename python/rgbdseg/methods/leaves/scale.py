@@ -11,7 +11,7 @@ import numpy as np
 from rgbdseg._base.arrays import Floats
 from rgbdseg.methods.leaves import channels
 
-LEAF_SIZE = 44  # the root of a typical leaf's area, in pixels, at which the network does best
+LEAF_SIZE = 34  # the root of a typical leaf's area, in pixels, at which the network does best
 _GLANCE_PIXELS = 192 * 160  # for a 640×480 frame, and it grows with the frame's side
 _LARGEST_ZOOM = 4.0  # beyond this, training shows nothing so blurred
 _CLOSE_ENOUGH = 1.35  # the factor by which a scale may be off before another look pays

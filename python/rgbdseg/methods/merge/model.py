@@ -35,8 +35,8 @@ class Schedule(NamedTuple):
     Sure merges come first, so that doubtful ones are judged between larger regions, of which more is known.
     """
 
-    early: tuple[float, ...] = (4, 3.5, 3)  # before the support is known
-    growing: tuple[float, ...] = (3, 2.5, 2, 2)
+    early: tuple[float, ...] = (3.5, 3, 2.5)  # before the support is known
+    growing: tuple[float, ...] = (2.5, 2, 2, 1.5)
     joining: tuple[float, ...] = (2.5, 1.5, 1, 0.5, 0, 0, 0)  # once each region has an objectness
 
 
