@@ -62,7 +62,9 @@ def main() -> None:
     for files in labelled_frames(args.data / "plants/scans")[::3]:
         frame, (truth, void) = files.read(), files.read_truth()
         write(args.out / "scans", files.name, frame.color, frame.depth, np.where(void, UNSCORED, truth))
-    frames = (files.read() for name, step in PLANTLESS.items() for files in list_frames(args.data / name)[::step])
+    frames = (
+        files.read() for name, step in PLANTLESS.items() for files in list_frames(args.data / name)[::step]
+    )
     for number, frame in enumerate(frames):
         write(args.out / "plantless", f"{number:03}", frame.color, frame.depth, np.zeros(frame.shape))
 

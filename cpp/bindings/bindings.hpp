@@ -20,7 +20,6 @@ namespace py = pybind11;
 void bind_game(py::module_& module);
 void bind_geometry(py::module_& module);
 void bind_grid(py::module_& module);
-void bind_leaves(py::module_& module);
 void bind_measure(py::module_& module);
 void bind_merge(py::module_& module);
 void bind_potts(py::module_& module);

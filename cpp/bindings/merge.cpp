@@ -25,14 +25,13 @@ std::vector<Layer> copy_layers(const std::vector<LayerArrays>& arrays) {
   return layers;
 }
 
-Model make_model(int cell, const std::array<std::vector<float>, 3>& rounds, bool second_look,
- const std::array<NamedNetwork, kStages>& networks) {
+Model make_model(int cell, const std::array<std::vector<float>, 3>& rounds, bool second_look, bool guided,
+                 const std::array<NamedNetwork, kStages>& networks) {
   require(cell >= kSmallestCell && cell <= kLargestCell, "the macropixel size is out of range");
-  Model model{cell, {rounds[0], rounds[1], rounds[2]}, second_look, {}};
-  const auto available = list_features();
+  Model model{cell, {rounds[0], rounds[1], rounds[2]}, second_look, guided, {}};
   for (int stage = 0; stage < kStages; ++stage) {
     const auto& [names, layers] = networks[stage];
-    model.networks[stage] = bind_network(available[stage], names, copy_layers(layers));
+    bind_network(model, static_cast<Stage>(stage), names, copy_layers(layers));
   }
   return model;
 }
@@ -51,40 +50,55 @@ py::list to_python(const std::deque<Examples>& rounds) {
   return list;
 }
 
+std::optional<leaves::Answers> view_answers(const std::optional<Array<float>>& values) {
+  if (!values) return {};
+  require(values->ndim() == 3 && values->shape(0) == leaves::kChannels && values->size() > 0 &&
+              values->size() <= kMostPixels,
+          "the model's network does not give the answers that leaves are made from");
+  return leaves::Answers{values->data(), static_cast<int>(values->shape(2)),
+                         static_cast<int>(values->shape(1))};
+}
+
 }  // namespace
 
 void bind_merge(py::module_& module) {
   py::class_<Model>(module, "MergeModel").def(py::init(&make_model));
 
-  module.def("merge_features", [](size_t stage) {
-    const auto lists = list_features();
+  module.def("merge_features", [](size_t stage, bool guided) {
+    const auto lists = list_features(guided);
     py::list features;
     for (const Feature& feature : lists.at(stage).features())
       features.append(py::make_tuple(feature.name, feature.meaning, feature.scale));
     return features;
   });
 
-  module.def("merge_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
-                                 const Array<uint8_t>& mask, const Model& model, float granularity,
-                                 int working_pixels, std::optional<std::array<float, 4>> plane, std::optional<std::array<float, 3>> up, int threads) {
-    const Frame frame = view_frame(color, depth, camera);
-    const auto inside = view_mask(mask, frame);
-    require(working_pixels > 0, "working_pixels must be positive");
-    Output<int32_t> labels(inside.width, inside.height);
-    const Result result = run_released(threads, [&](ThreadPool& pool) {
-      return segment(frame, inside, model, {granularity, working_pixels, {plane, up}}, labels.image, pool);
-    });
-    return py::make_tuple(labels.array, to_array(result.objectness), to_array(result.confidence),
-                          result.support);
-  });
+  module.def("merge_segment",
+             [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
+                const Array<uint8_t>& mask, const Model& model, float granularity, int working_pixels,
+                std::optional<std::array<float, 4>> plane, std::optional<std::array<float, 3>> up,
+                const std::optional<Array<float>>& answers, int threads) {
+               const Frame frame = view_frame(color, depth, camera);
+               const auto inside = view_mask(mask, frame);
+               require(working_pixels > 0, "working_pixels must be positive");
+               Output<int32_t> labels(inside.width, inside.height);
+               const Settings settings{granularity, working_pixels, {plane, up}, view_answers(answers)};
+               const Result result = run_released(threads, [&](ThreadPool& pool) {
+                 return segment(frame, inside, model, settings, labels.image, pool);
+               });
+               return py::make_tuple(labels.array, to_array(result.objectness), to_array(result.confidence),
+                                     result.support);
+             });
 
   module.def("merge_trace", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
-                               const Array<uint8_t>& mask, const Model& model) {
+                               const Array<uint8_t>& mask, const Model& model, int working_pixels,
+                               const std::optional<Array<float>>& answers) {
     const Frame frame = view_frame(color, depth, camera);
     const auto inside = view_mask(mask, frame);
     const Raster<int32_t> labels(inside.width, inside.height);
+    require(working_pixels > 0, "working_pixels must be positive");
+    const Settings settings{1, working_pixels, {}, view_answers(answers)};
     Trace trace;
-    run_released(1, [&](ThreadPool& pool) { segment(frame, inside, model, {}, labels, pool, &trace); });
+    run_released(1, [&](ThreadPool& pool) { segment(frame, inside, model, settings, labels, pool, &trace); });
     return py::make_tuple(trace.stride,
                           Array<int32_t>({trace.height, trace.width}, trace.macropixel_of.data()),
                           to_python(trace.rounds));

@@ -9,7 +9,6 @@ PYBIND11_MODULE(_core, module) {
   rgbdseg::bind_game(module);
   rgbdseg::bind_geometry(module);
   rgbdseg::bind_grid(module);
-  rgbdseg::bind_leaves(module);
   rgbdseg::bind_measure(module);
   rgbdseg::bind_merge(module);
   rgbdseg::bind_potts(module);

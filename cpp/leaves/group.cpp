@@ -9,12 +9,20 @@
 namespace rgbdseg::leaves {
 namespace {
 
-constexpr int kBucketSide = 8;       // in cells
-constexpr int kMeanShifts = 2;       // a seed is near its leaf's mean already
-constexpr float kLargestSize = 150;  // three times what training shows; it bounds the search
-constexpr float kFarthest = 4;       // beyond this distance, a cell follows its neighbours instead
+constexpr int kBucketSide = 8;        // in cells
+constexpr int kMeanShifts = 2;        // a seed is near its leaf's mean already
+constexpr float kLargestSize = 150;   // three times what training shows; it bounds the search
+constexpr float kFarthest = 4;        // beyond this distance, a cell follows its neighbours instead
 constexpr float kStrayShare = 0.06f;  // a smaller piece of a leaf is more often an error than a glimpse
-constexpr float kSeamDoubt = 2;  // in cells; a shorter seam must be the fainter to be ignored
+constexpr float kSeamDoubt = 2;       // in cells; a shorter seam must be the fainter to be ignored
+
+// The engine has the last word on each leaf, so these need only be about right.
+constexpr float kReach = 1.2f;           // the distance within which a leaf claims cells
+constexpr float kLeastCertainty = 0.2f;  // of a cell that founds a leaf
+constexpr float kLeastConfidence = 0.3f, kLeastFoliage = 0.8f;  // means over a leaf
+constexpr float kLeastArea = 4;                                 // in cells
+constexpr float kLeastFill = 0.25f;  // its area over the area that its own cells expect
+constexpr float kLeastEdge = 0.3f;   // the mean probability of a seam that keeps two leaves apart
 
 struct Cell {
   Embedding embedding;
@@ -58,8 +66,12 @@ class Cells {
   std::vector<Cell> all;
 
  private:
-  static int slot(float place, int count) { return static_cast<int>(clamp(place / kBucketSide, 0, count - 1.f)); }
-  int bucket(const Cell& c) const { return slot(c.embedding[1], rows_) * columns_ + slot(c.embedding[0], columns_); }
+  static int slot(float place, int count) {
+    return static_cast<int>(clamp(place / kBucketSide, 0, count - 1.f));
+  }
+  int bucket(const Cell& c) const {
+    return slot(c.embedding[1], rows_) * columns_ + slot(c.embedding[0], columns_);
+  }
 
   int columns_, rows_;
   std::vector<int> starts_;
@@ -68,10 +80,10 @@ class Cells {
 float size_from(float log_size) { return lesser(fast_exp(log_size), kLargestSize); }
 
 // The surest cells go first. Each founds a leaf, unless most of what it would claim is taken.
-std::vector<Leaf> find_leaves(const Cells& cells, const Rules& rules) {
+std::vector<Leaf> find_leaves(const Cells& cells) {
   std::vector<std::pair<float, int>> seeds;
   for (size_t i = 0; i < cells.all.size(); ++i) {
-    if (cells.all[i].certainty > rules.least_certainty)
+    if (cells.all[i].certainty > kLeastCertainty)
       seeds.emplace_back(-cells.all[i].certainty * cells.all[i].foliage, static_cast<int>(i));
   }
   std::sort(seeds.begin(), seeds.end());
@@ -83,7 +95,7 @@ std::vector<Leaf> find_leaves(const Cells& cells, const Rules& rules) {
     for (int shift = 0; shift < kMeanShifts; ++shift) {
       Embedding sum{};
       float total = 0, log_size = 0;
-      cells.near(leaf, 0.7f * rules.reach, [&](int i, float) {
+      cells.near(leaf, 0.7f * kReach, [&](int i, float) {
         const Cell& cell = cells.all[i];
         const float weight = taken[i] ? 0 : cell.certainty;
         for (int d = 0; d < kDimensions; ++d) sum[d] += weight * cell.embedding[d];
@@ -94,7 +106,7 @@ std::vector<Leaf> find_leaves(const Cells& cells, const Rules& rules) {
       leaf.size = size_from(log_size / total);
     }
     int claimed = 0, free = 0;
-    cells.near(leaf, rules.reach, [&](int i, float) { ++claimed, free += !taken[i], taken[i] = true; });
+    cells.near(leaf, kReach, [&](int i, float) { ++claimed, free += !taken[i], taken[i] = true; });
     if (free >= 2 && 2 * free > claimed) leaves.push_back(leaf);
   }
   return leaves;
@@ -150,13 +162,14 @@ void adopt_orphans(std::vector<int32_t>& leaf_of, int width, std::vector<int> fr
   for (size_t next = 0; next < front.size(); ++next) {
     const int i = front[next], x = i % width;
     for (const int other : {x > 0 ? i - 1 : i, x + 1 < width ? i + 1 : i, i - width, i + width}) {
-      if (other >= 0 && other < size && leaf_of[other] == kOrphan) leaf_of[other] = leaf_of[i], front.push_back(other);
+      if (other >= 0 && other < size && leaf_of[other] == kOrphan)
+        leaf_of[other] = leaf_of[i], front.push_back(other);
     }
   }
 }
 
 // Neighbours with no edge between them are one leaf, that was too large or too long for one mean.
-std::vector<int32_t> join_seamless(const Answers& answers, const Cells& cells, const Grouping& grouping, float least_edge) {
+std::vector<int32_t> join_seamless(const Answers& answers, const Cells& cells, const Grouping& grouping) {
   struct Seam {
     float length = 0, edge = 0;
   };
@@ -166,7 +179,8 @@ std::vector<int32_t> join_seamless(const Answers& answers, const Cells& cells, c
     const int i = cell.index, own = grouping.leaf_of[i];
     if (own < 0) continue;
     areas[own] += 1;
-    for (const int next : {(i + 1) % answers.width ? i + 1 : i, i + answers.width < answers.size() ? i + answers.width : i}) {
+    for (const int next :
+         {(i + 1) % answers.width ? i + 1 : i, i + answers.width < answers.size() ? i + answers.width : i}) {
       const int other = grouping.leaf_of[next];
       if (other < 0 || other == own) continue;
       Seam& seam = seams[std::minmax(own, other)];
@@ -176,11 +190,11 @@ std::vector<int32_t> join_seamless(const Answers& answers, const Cells& cells, c
   // Each joins only its least distinct larger neighbour, so that a scrap cannot join two leaves.
   std::vector<int32_t> whole_of(areas.size());
   std::iota(whole_of.begin(), whole_of.end(), 0);
-  std::vector<float> least(areas.size(), least_edge);
+  std::vector<float> least(areas.size(), kLeastEdge);
   for (const auto& [pair, seam] : seams) {
     const auto [a, b] = pair;
     const int smaller = areas[a] < areas[b] ? a : b;
-    const float edge = (seam.edge + kSeamDoubt * least_edge) / (seam.length + kSeamDoubt / 2);
+    const float edge = (seam.edge + kSeamDoubt * kLeastEdge) / (seam.length + kSeamDoubt / 2);
     if (edge < least[smaller]) least[smaller] = edge, whole_of[smaller] = a + b - smaller;
   }
   for (int32_t& whole : whole_of) {
@@ -191,9 +205,9 @@ std::vector<int32_t> join_seamless(const Answers& answers, const Cells& cells, c
 
 }  // namespace
 
-Grouping group(const Answers& answers, const Rules& rules) {
+Grouping group(const Answers& answers) {
   const Cells cells(answers);
-  const std::vector<Leaf> candidates = find_leaves(cells, rules);
+  const std::vector<Leaf> candidates = find_leaves(cells);
   std::vector<Tally> tallies = count(cells, assign(cells, candidates), candidates.size());
   Grouping result{{}, std::vector<int32_t>(answers.size(), kBackground), {}};
   std::vector<Leaf>& leaves = result.leaves;
@@ -201,21 +215,23 @@ Grouping group(const Answers& answers, const Rules& rules) {
   for (size_t l = 0; l < candidates.size(); ++l) {
     const Tally& tally = tallies[l];
     // A scrap is much smaller than the leaf that its own cells speak of.
-    if (tally.area >= greater(rules.least_area, rules.least_fill * square(candidates[l].size)) &&
-        tally.confidence() > rules.least_confidence && tally.mean(tally.foliage) > rules.least_foliage)
+    if (tally.area >= greater(kLeastArea, kLeastFill * square(candidates[l].size)) &&
+        tally.confidence() > kLeastConfidence && tally.mean(tally.foliage) > kLeastFoliage)
       leaves.push_back(candidates[l]);
   }
 
   const std::vector<int32_t> owners = assign(cells, leaves);
   tallies = count(cells, owners, leaves.size());
   for (size_t l = 0; l < leaves.size(); ++l) leaves[l].confidence = tallies[l].confidence();
-  for (size_t i = 0; i < owners.size(); ++i) leaf_of[cells.all[i].index] = owners[i] < 0 ? kOrphan : owners[i];
+  for (size_t i = 0; i < owners.size(); ++i)
+    leaf_of[cells.all[i].index] = owners[i] < 0 ? kOrphan : owners[i];
   UnionFind pieces = find_pieces(leaf_of, answers.width);
   std::vector<int> areas(answers.size(), 0), owned;
   for (const Cell& cell : cells.all) ++areas[pieces.find(cell.index)];
   for (const Cell& cell : cells.all) {
     int32_t& leaf = leaf_of[cell.index];
-    if (leaf >= 0 && static_cast<float>(areas[pieces.find(cell.index)]) < kStrayShare * tallies[leaf].area) leaf = kOrphan;
+    if (leaf >= 0 && static_cast<float>(areas[pieces.find(cell.index)]) < kStrayShare * tallies[leaf].area)
+      leaf = kOrphan;
     if (leaf >= 0) owned.push_back(cell.index);
   }
   adopt_orphans(leaf_of, answers.width, std::move(owned));
@@ -229,13 +245,13 @@ Grouping group(const Answers& answers, const Rules& rules) {
     if (leaf_of[cell.index] != kOrphan) continue;
     const Tally& mass = masses[pieces.find(cell.index)];
     int32_t& leaf = leaf_of_mass[pieces.find(cell.index)];
-    if (leaf < 0 && mass.area >= 3 * rules.least_area && mass.mean(mass.foliage) > rules.least_foliage) {
+    if (leaf < 0 && mass.area >= 3 * kLeastArea && mass.mean(mass.foliage) > kLeastFoliage) {
       leaf = static_cast<int32_t>(leaves.size());
       leaves.push_back({cell.embedding, std::sqrt(mass.area), mass.confidence()});
     }
     leaf_of[cell.index] = leaf;
   }
-  result.whole_of = join_seamless(answers, cells, result, rules.least_edge);
+  result.whole_of = join_seamless(answers, cells, result);
   return result;
 }
 

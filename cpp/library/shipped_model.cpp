@@ -76,13 +76,12 @@ merge::Model assemble() {
 
   const std::array<std::string, merge::kStages> stages{"seed_", "grow_",    "support_", "thing_",
                                                        "join_", "verdict_", "pixel_"};
-  const auto available = merge::list_features();
   for (int stage = 0; stage < merge::kStages; ++stage) {
     std::vector<merge::Layer> layers;
     for (std::string name; unread.count(name = stages[stage] + std::to_string(layers.size()));)
       layers.push_back(take(name).layer());
-    model.networks[stage] =
-        merge::bind_network(available[stage], take(stages[stage] + "features").names(), std::move(layers));
+    merge::bind_network(model, static_cast<merge::Stage>(stage), take(stages[stage] + "features").names(),
+                        std::move(layers));
   }
 
   for (const char* name : {"version", "kind"}) unread.erase(name);

@@ -35,8 +35,11 @@ constexpr int kMostSupports = 8;              // candidates; each costs a pass o
 constexpr double kLeastSupportShare = 0.002;  // of the grid: a crowded table shows only in patches
 constexpr int kSupportPoints = 600;           // enough for shares of the view to within about 2%
 constexpr float kLeastSupportLogit = -4;      // a doubtful support serves better than none
-constexpr int kMoreSupports = 2;  // for models that try only distinct planes, and have seen bins
+constexpr int kMoreSupports = 2;              // for models that try only distinct planes, and have seen bins
 constexpr float kSameCosine = 0.996f, kSameHeight = 0.008f;  // two planes within 5° and this are one
+constexpr float kPatchyShare = 0.15f;  // of the view; a support that shows less gets a closer fit
+constexpr float kSureSupportLogit =
+    1;  // such a support stands, even if its patch is later taken for an object
 constexpr float kLevelCosine = 0.94f;    // a candidate may be 20° off a given direction of up
 constexpr float kSureObjectness = 0.8f;  // the face of such a region is no support
 
@@ -51,6 +54,9 @@ constexpr float kObjectThreshold = 0.5f;  // more likely an object than not
 // logit must at least leave that open.
 constexpr float kScrapArea = 250, kScrapConfidence = 0.25f, kScrapLogit = -2;
 constexpr int kLeastIsland = 10;  // in pixels of the frame, and no less than three grid pixels
+
+// Hints.
+constexpr float kFaintFoliage = 0.002f;  // below this, the rest of what the network says would not count
 
 // Faces.
 constexpr float kFlatBend = 0.15f;  // a macropixel whose normals spread more lies on a rounded edge

@@ -75,9 +75,9 @@ std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& ver
 }
 
 Result paint(const Graph& graph, const std::vector<Verdict>& verdicts,
-             const std::vector<Buffer<Border>>& bands, float granularity, int least_island, const Frame& frame,
-             Image<const uint8_t> mask, const Classifier& classifier, Image<int32_t> labels,
-             ThreadPool& pool) {
+             const std::vector<Buffer<Border>>& bands, float granularity, int least_island,
+             const Frame& frame, Image<const uint8_t> mask, const Classifier& classifier,
+             Image<int32_t> labels, ThreadPool& pool) {
   std::vector<int32_t> segment_of(graph.region_of.begin(), graph.region_of.end()), parents(graph.size());
   std::iota(parents.begin(), parents.end(), 0);
   if (granularity < 1) {
@@ -123,6 +123,10 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   const Surface surface = make_surface(frame, mask, settings.working_pixels, pool);
   const Macropixels macropixels = make_macropixels(surface, model.cell, pool);
   Scene scene(surface, macropixels);
+  if (model.guided != settings.answers.has_value())
+    throw std::invalid_argument("a guided model needs the leaf network's answers, and no other takes them");
+  std::optional<Hints> hints;
+  if (model.guided) scene.hints = &hints.emplace(*settings.answers, surface, macropixels, pool);
   if (trace) note_grid(scene, *trace);
   const std::vector<Buffer<Border>> bands = measure_borders(surface, macropixels, pool);
   Graph graph(scene, find_seeds(scene, bands, classifier(kSeed, {}), pool), bands, pool);
@@ -133,7 +137,9 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   };
   for (const float threshold : model.schedule.early) grow(threshold);
   const auto best_support = [&] {
-    return find_support(graph, settings.known, model.second_look, classifier(kSupport, graph.region_of), pool);
+    if (model.guided) return Support{};
+    return find_support(graph, settings.known, model.second_look, classifier(kSupport, graph.region_of),
+                        pool);
   };
   scene.support = best_support();
   graph.remeasure(pool);
@@ -164,6 +170,7 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   if (model.second_look) {
     // The support is whole by now, and it is known what stands on it.
     const Support first = std::exchange(scene.support, best_support());
+    if (!scene.support.found && first.logit > kSureSupportLogit) scene.support = first;
     if (!is_same(first, scene.support)) graph.remeasure(pool), judge_parts();
     verdicts = judge_things(graph, classifier(kVerdict, graph.region_of), pool);
   }

@@ -13,6 +13,7 @@ struct Settings {
   float granularity = 1;  // 0 gives faces, 1 whole objects, and up to 2 merges more readily
   int working_pixels = 320 * 240;
   KnownSupport known = {};
+  std::optional<leaves::Answers> answers = {};  // of the leaf network for this frame, if the model is guided
 };
 
 struct Result {

@@ -10,7 +10,7 @@
 namespace rgbdseg::merge {
 
 // Features declare themselves as they are computed, so each stage describes a small, blank frame.
-std::array<FeatureList, kStages> list_features() {
+std::array<FeatureList, kStages> list_features(bool guided) {
   constexpr int kSide = 8, kPixels = kSide * kSide;
   const std::vector<Rgb> color(kPixels);
   const std::vector<float> depth(kPixels, 1);
@@ -19,7 +19,10 @@ std::array<FeatureList, kStages> list_features() {
   ThreadPool pool(1);
   const Surface surface = make_surface(frame, {mask.data(), kSide, kSide}, kPixels, pool);
   const Macropixels macropixels = make_macropixels(surface, kLargestCell, pool);
-  const Scene scene(surface, macropixels);
+  const std::vector<float> answers(leaves::kChannels);
+  const Hints hints({answers.data(), 1, 1}, surface, macropixels, pool);
+  Scene scene(surface, macropixels);
+  scene.hints = guided ? &hints : nullptr;
   const Graph graph(scene, UnionFind(macropixels.size()), {}, pool);
 
   std::array<FeatureList, kStages> lists;
@@ -30,12 +33,16 @@ std::array<FeatureList, kStages> list_features() {
   describe_parts(graph, Border{}, lists[kJoin]);
   list_thing_features(graph, lists[kVerdict]);
   BoundaryBatch().describe(surface, 0, lists[kPixel]);
+  if (guided) hints.describe_pixel({}, {}, {}, lists[kPixel]);
   return lists;
 }
 
-Network bind_network(const FeatureList& available, const std::vector<std::string>& names,
-                     std::vector<Layer> layers) {
-  Network network{static_cast<int>(available.features().size()), {}, std::move(layers)};
+void bind_network(Model& model, Stage stage, const std::vector<std::string>& names,
+                  std::vector<Layer> layers) {
+  const FeatureList available = list_features(model.guided)[stage];
+  const int unguided =
+      static_cast<int>((model.guided ? list_features(false)[stage] : available).features().size());
+  Network network{static_cast<int>(available.features().size()), unguided, {}, std::move(layers)};
   int width = static_cast<int>(names.size());
   for (const Layer& layer : network.layers) {
     if (layer.inputs != width || std::max(layer.inputs, layer.outputs) > kWidestLayer)
@@ -51,7 +58,7 @@ Network bind_network(const FeatureList& available, const std::vector<std::string
       throw std::invalid_argument("it names the feature '" + name + "' twice");
     network.columns.push_back(column);
   }
-  return network;
+  model.networks[stage] = std::move(network);
 }
 
 }  // namespace rgbdseg::merge

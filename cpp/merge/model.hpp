@@ -29,14 +29,16 @@ struct Model {
   Schedule schedule;
   // Whether the support and the verdicts are judged again once the objects are known, and islands removed.
   bool second_look = false;
+  bool guided = false;  // whether it takes hints from the leaf network, in place of a support
   std::array<Network, kStages> networks;
 };
 
 // The features that each stage computes, in the order of their columns.
-std::array<FeatureList, kStages> list_features();
+std::array<FeatureList, kStages> list_features(bool guided);
 
-// A network whose inputs are the `available` features with these `names`. Throws if one is unknown.
-Network bind_network(const FeatureList& available, const std::vector<std::string>& names,
-                     std::vector<Layer> layers);
+// Gives the model a network whose inputs are the stage's features with these `names`. Throws if one is
+// unknown.
+void bind_network(Model& model, Stage stage, const std::vector<std::string>& names,
+                  std::vector<Layer> layers);
 
 }  // namespace rgbdseg::merge

@@ -17,6 +17,7 @@ struct Layer {
 // With a ReLU between layers. Without layers it gives 0, which is where training starts.
 struct Network {
   int features = 0;          // how many its stage computes
+  int first_hint = 0;        // the column after those that need no hints
   std::vector<int> columns;  // the one that each input reads
   std::vector<Layer> layers;
 };

@@ -30,6 +30,11 @@ class BoundaryPainter {
     const int step_x = static_cast<int>(dx * reach), step_y = static_cast<int>(dy * reach);
     set(lanes_.options[0], l, own, x - step_x, y - step_y);
     set(lanes_.options[1], l, rival, x + step_x, y + step_y);
+    if (const Hints* hints = graph_.scene.hints) {
+      Row row(hinted_, l);
+      hints->describe_pixel(hints->at(x, y), graph_.regions[graph_.region_of[own]].hint,
+                            graph_.regions[graph_.region_of[rival]].hint, row);
+    }
     if (count_ == kBatch) flush();
   }
 
@@ -69,6 +74,9 @@ class BoundaryPainter {
     lanes_.offset_x = (column + 0.5f) / stride - 0.5f, lanes_.offset_y = (row + 0.5f) / stride - 0.5f;
     Batch batch;
     describe_lanes(batch, 0, [&](int l, Row features) { lanes_.describe(surface_, l, features); });
+    const Network& network = classifier_.network;
+    std::memcpy(batch.values[network.first_hint], hinted_.values,
+                sizeof(Lanes) * (network.features - network.first_hint));
     classifier_.evaluate(batch, subjects, count_);
     for (int l = 0; l < count_; ++l)
       labels_[subjects[l].pixel] = lanes_.options[batch.values[0][l] > 0].label[l];
@@ -82,6 +90,7 @@ class BoundaryPainter {
   Image<int32_t> labels_;
   int count_ = 0;
   BoundaryBatch lanes_{};
+  Batch hinted_;  // the features from hints, which are the same for all pixels of a grid pixel
 };
 
 // Neighbours within two pixels, the nearest last.
@@ -151,9 +160,9 @@ void remove_specks(Image<int32_t> labels, int begin, int end) {
 
 }  // namespace
 
-void paint_labels(const Graph& graph, const int32_t* segment_of,
-                                  const Frame& frame, Image<const uint8_t> mask, const Classifier& classifier,
-                                  Image<int32_t> labels, ThreadPool& pool) {
+void paint_labels(const Graph& graph, const int32_t* segment_of, const Frame& frame,
+                  Image<const uint8_t> mask, const Classifier& classifier, Image<int32_t> labels,
+                  ThreadPool& pool) {
   const Macropixels& macropixels = graph.scene.macropixels;
   const int stride = graph.scene.surface.stride, width = macropixels.index.width,
             height = macropixels.index.height;
@@ -198,7 +207,8 @@ void paint_labels(const Graph& graph, const int32_t* segment_of,
 
     int32_t* label = labels.row(begin * stride);
     const uint8_t* inside = mask.row(begin * stride);
-    for (int i = 0, size = (last_row - begin * stride) * labels.width; i < size; ++i) label[i] = inside[i] ? label[i] : 0;
+    for (int i = 0, size = (last_row - begin * stride) * labels.width; i < size; ++i)
+      label[i] = inside[i] ? label[i] : 0;
   });
 }
 

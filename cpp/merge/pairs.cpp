@@ -149,6 +149,7 @@ Subject describe_pair(const Graph& graph, const Border& border, AnyRow& row) {
   compare_colors(a.shape, b.shape, row);
   compare_outlines(a, b, row);
   compare_solids(a, b, row);
+  if (graph.scene.hints) graph.scene.hints->describe_pair(a.region.hint, b.region.hint, row);
   return pair;
 }
 

@@ -27,7 +27,8 @@ float deviation(float mean_square, float squared_mean) {
 
 }  // namespace
 
-Scene::Scene(const Surface& surface, const Macropixels& macropixels) : surface(surface), macropixels(macropixels) {
+Scene::Scene(const Surface& surface, const Macropixels& macropixels)
+    : surface(surface), macropixels(macropixels) {
   Float3 sum;
   float area = 0, light = 0, chroma = 0;
   for (int i = 0; i < macropixels.size(); i += 7) {
@@ -84,6 +85,7 @@ void Region::add(int index, const Scene& scene) {
                       (m.y > scene.surface.height - 1 - margin);
   sums[kRim] += at_rim ? all.cell : 0;
   add_color_channels(m.color, m.area, &sums[kHistogram]);
+  if (scene.hints) hint.add(scene.hints->of(index));
   points.add(m.point, m.solid);
   normal_dot_point += m.solid * dot(m.normal.as<double>(), m.point.as<double>());
   reach.add(Reach::of(m, scene.support));
@@ -102,6 +104,7 @@ void Region::add(int index, const Scene& scene) {
 void Region::add(const Region& other) {
   for (int i = 0; i < kSums; ++i) sums[i] += other.sums[i];
   image.add(other.image);
+  if (other.hint.area > 0) hint.add(other.hint);
   points.add(other.points);
   normal_dot_point += other.normal_dot_point;
   reach.add(other.reach);
@@ -191,7 +194,8 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   row("outline_bulge", 4, sums[R::kOutlineBulge] * per_length, "the convexity across its outline");
   row("outline_step", 1, sums[R::kOutlineStep] * per_length, "the step in colour across its outline");
   row("outline_hole", 2, sums[R::kOutlineHole] * per_length, "the share of its outline without depth");
-  row("outline_dark", 10, sums[R::kOutlineDark] * per_length, "how much darker its outline is than both sides");
+  row("outline_dark", 10, sums[R::kOutlineDark] * per_length,
+      "how much darker its outline is than both sides");
   row("outline_doubt", 3, sums[R::kOutlineDoubt] * per_length, "the seed network's belief in its outline");
   row("outline_hollow", 8, sums[R::kOutlineHollow] * per_length, "the concavity across its outline");
 }

@@ -5,6 +5,7 @@
 
 #include "merge/borders.hpp"
 #include "merge/features.hpp"
+#include "merge/hints.hpp"
 
 namespace rgbdseg::merge {
 
@@ -17,6 +18,7 @@ struct Support {
   Float3 up, across, along;
   Float3 centre;
   Footprint reach{};  // of its visible part
+  float logit = 0;
 
   float height(Float3 point) const { return dot(up, point - centre); }
   // How far a point lies from the centre along each of eight directions in the plane.
@@ -41,6 +43,7 @@ struct Support {
 struct Scene {
   const Surface& surface;
   const Macropixels& macropixels;
+  const Hints* hints = nullptr;
   Support support;
   float light_spread = 0, chroma_spread = 0;  // between macropixels; both are 0 in a blank picture
 
@@ -111,6 +114,7 @@ struct Region {
   Reach reach = Reach::none();
   // Macropixels drawn by area: each is the one with the greatest key, which ends in its index.
   std::array<uint64_t, kSamples> samples{};
+  Hint hint;
 
   float area() const { return static_cast<float>(image.area); }
   float objectness() const { return sums[kObjectness] / area(); }

@@ -99,6 +99,10 @@ void judge_batch(const Scene& scene, Border* borders, int count, const Classifie
   const Surface& surface = scene.surface;
   const float per_cell = 1.f / scene.macropixels.cell;
   describe_lanes(batch, shared.count(), [&](int l, Row row) { lanes.describe(surface, per_cell, l, row); });
+  for (int l = 0; scene.hints && l < count; ++l) {
+    Row row(batch, l, classifier.network.first_hint);
+    scene.hints->describe_neighbours(scene.hints->of(borders[l].a), scene.hints->of(borders[l].b), row);
+  }
   classifier.evaluate(batch, subjects, count);
 
   RGBDSEG_SIMD
@@ -118,6 +122,7 @@ void judge_batch(const Scene& scene, Border* borders, int count, const Classifie
 void list_seed_features(const Scene& scene, FeatureList& list) {
   describe_frame(scene, list);
   BorderLanes().describe(scene.surface, 1, 0, list);
+  if (scene.hints) scene.hints->describe_neighbours({}, {}, list);
 }
 
 UnionFind find_seeds(const Scene& scene, const std::vector<Buffer<Border>>& bands,

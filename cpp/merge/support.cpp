@@ -14,6 +14,10 @@ struct Point {
   float objectness;
 };
 
+float plane_tolerance(const Surface& surface, float depth) {
+  return (2 * surface.waviness * depth + 0.004f) * depth;
+}
+
 std::vector<Point> sample_points(const Graph& graph) {
   const Surface& surface = graph.scene.surface;
   const Macropixels& macropixels = graph.scene.macropixels;
@@ -27,8 +31,9 @@ std::vector<Point> sample_points(const Graph& graph) {
     const float centrality =
         m.solid * fast_exp(-10 * (square(m.x / surface.width - 0.5f) + square(m.y / surface.height - 0.5f)));
     const bool small = graph.regions[graph.region_of[i]].area() < 0.04f * surface.width * surface.height;
-    const float tolerance = (2 * surface.waviness * m.point.z + 0.004f) * m.point.z;
-    points.push_back({m.point, m.normal, m.solid, centrality, tolerance, small, graph.regions[graph.region_of[i]].objectness()});
+    const float tolerance = plane_tolerance(surface, m.point.z);
+    points.push_back({m.point, m.normal, m.solid, centrality, tolerance, small,
+                      graph.regions[graph.region_of[i]].objectness()});
     total += m.solid, total_centrality += centrality;
   }
   for (Point& point : points) point.weight /= total, point.centrality /= total_centrality;
@@ -39,16 +44,18 @@ bool lies_on(const Support& plane, const Point& point) {
   return (std::abs(plane.height(point.position)) < point.tolerance) & (dot(plane.up, point.normal) > 0.85f);
 }
 
-// Refits as much of the plane as is not known to the points on it, and finds its outline.
-void settle(Support& plane, const std::vector<Point>& points, const KnownSupport& known) {
+enum class Fixed { nothing, normal, plane };
+
+// Refits as much of the plane as is not fixed to the points on it, and finds its outline.
+void settle(Support& plane, const std::vector<Point>& points, Fixed fixed) {
   PointMoments moments;
   for (const Point& point : points) {
     if (lies_on(plane, point)) moments.add(point.position, point.weight * square(0.005f / point.tolerance));
   }
   if (moments.weight > 0) {
     const Float3 mean = moments.mean().as<float>();
-    plane.centre = known.plane ? mean - plane.up * plane.height(mean) : mean;
-    if (!known.plane && !known.up) plane.up = fitted_normal(moments.covariance(), plane.up, 0.005);
+    plane.centre = fixed == Fixed::plane ? mean - plane.up * plane.height(mean) : mean;
+    if (fixed == Fixed::nothing) plane.up = fitted_normal(moments.covariance(), plane.up, 0.005);
   }
   const Float3 sideways = std::abs(plane.up.x) < 0.9f ? Float3{1, 0, 0} : Float3{0, 0, 1};
   plane.along = unit(cross(plane.up, sideways)), plane.across = cross(plane.along, plane.up);
@@ -60,12 +67,42 @@ void settle(Support& plane, const std::vector<Point>& points, const KnownSupport
   }
 }
 
+// The floor of a full bin shows in a few patches, too small for the sampled points. So the plane is fitted
+// anew to all macropixels: first to the region's own, and then to the background ever closer to it.
+void refit_to_patches(Support& plane, const Graph& graph, int region) {
+  const Macropixels& macropixels = graph.scene.macropixels;
+  const float* sums = graph.regions[region].sums.data();
+  plane.up = unit(Float3{sums[Region::kNx], sums[Region::kNy], sums[Region::kNz]});
+  plane.centre = graph.shapes[region].centre;
+  for (const float slack : {-1.f, -1.f, 0.15f, 0.07f, 0.03f, 0.f}) {  // as a slope; -1 for the region alone
+    PointMoments moments;
+    Float3 normal;
+    for (int i = 0; i < macropixels.size(); ++i) {
+      const Macropixel& m = macropixels.items[i];
+      const int own = graph.region_of[i];
+      const float level = dot(m.normal, plane.up);
+      if (m.solid == 0 || level < 0.85f || (slack < 0 && own != region)) continue;
+      const float reach = 0.5f * plane_tolerance(graph.scene.surface, m.point.z) +
+                          std::abs(slack) * lesser(length(m.point - plane.centre), 0.25f);
+      if (slack >= 0 && std::abs(plane.height(m.point)) > 2 * reach) continue;  // such as the room's floor
+      const float trust = own == region ? 1 : 1 - graph.regions[own].objectness();
+      const float weight =
+          m.solid * trust / square(1 + square(plane.height(m.point) / reach)) / (1 + 60 * (1 - level));
+      moments.add(m.point, weight), normal += m.normal * weight;
+    }
+    if (!(moments.weight > 0)) return;
+    plane.centre = moments.mean().as<float>();
+    plane.up = fitted_normal(moments.covariance(), unit(normal), slack < 0 ? 0.03 : 0.01);
+  }
+}
+
 enum { kOn, kBelow, kAbove, kOver, kLow, kTouching, kSmall, kParallelAbove, kParallelBelow, kKinds };
 
 // Where the points lie, seen from a plane.
 struct Surroundings {
   float shares[kKinds], central[kKinds], height_over, central_distance;
-  float objects, objects_over, objects_below, objects_on, objects_height, facing, steep_below, leaning_in, leaning_out;
+  float objects, objects_over, objects_below, objects_on, objects_height, facing, steep_below, leaning_in,
+      leaning_out;
 };
 
 Surroundings sum_surroundings(const Support& plane, const std::vector<Point>& points) {
@@ -159,13 +196,14 @@ void list_support_features(const Graph& graph, FeatureList& list) {
   describe_plane(graph, 0, 0, {}, {}, list);
 }
 
-Support find_support(const Graph& graph, const KnownSupport& known, bool distinct, const Classifier& classifier, ThreadPool& pool) {
+Support find_support(const Graph& graph, const KnownSupport& known, bool distinct,
+                     const Classifier& classifier, ThreadPool& pool) {
   const Surface& surface = graph.scene.surface;
   if (known.plane) {
     const auto [a, b, c, d] = *known.plane;
     const Float3 up{a, b, c}, ahead{0, 0, 1};
     Support plane{surface.has_depth, up, {}, {}, ahead - up * (c + d / surface.median_depth)};
-    settle(plane, sample_points(graph), known);
+    settle(plane, sample_points(graph), Fixed::plane);
     return plane.found ? plane : Support{};
   }
   const auto normal_of = [&](int r) {
@@ -190,31 +228,38 @@ Support find_support(const Graph& graph, const KnownSupport& known, bool distinc
              std::abs(dot(other.normal, shape.centre - other.centre)) < kSameHeight;
     };
     const bool is_object = graph.regions[candidates[i]].objectness() > kSureObjectness;
-    if (!distinct || !(is_object || std::any_of(&candidates[0], &candidates[0] + count, repeats))) candidates[count++] = candidates[i];
+    if (!distinct || !(is_object || std::any_of(&candidates[0], &candidates[0] + count, repeats)))
+      candidates[count++] = candidates[i];
   }
   if (count == 0) return {};
 
   const std::vector<Point> points = sample_points(graph);
+  const Fixed fixed = known.up ? Fixed::normal : Fixed::nothing;
   std::vector<Support> planes(count);
   std::vector<Surroundings> surroundings(count);
   pool.for_ranges(count, 1, [&](int i, int) {
     const Shape& shape = graph.shapes[candidates[i]];
     planes[i] = {true, normal_of(candidates[i]), {}, {}, shape.centre};
-    settle(planes[i], points, known);
+    settle(planes[i], points, fixed);
     surroundings[i] = sum_surroundings(planes[i], points);
   });
 
   Support best;
   float best_logit = kLeastSupportLogit;
+  int chosen = 0;
   classifier.classify(
       0, count,
       [&](int i, Row& row) {
         return describe_plane(graph, candidates[i], candidates[0], planes[i], surroundings[i], row);
       },
       [&](int i, float logit, float) {
-        if (logit > best_logit) best_logit = logit, best = planes[i];
+        if (logit > best_logit) best_logit = logit, best = planes[i], chosen = i;
       });
-  if (best.found) settle(best, points, known);
+  if (!best.found) return best;
+  best.logit = best_logit;
+  const bool patchy = distinct && !known.up && surroundings[chosen].shares[kOn] < kPatchyShare;
+  if (patchy) refit_to_patches(best, graph, candidates[chosen]);
+  settle(best, points, patchy ? Fixed::plane : fixed);
   return best;
 }
 

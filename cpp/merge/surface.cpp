@@ -143,6 +143,8 @@ Surface make_surface(const Frame& frame, Image<const uint8_t> mask, int working_
   Surface s;
   s.stride = choose_stride(frame.color.width, frame.color.height, working_pixels);
   s.width = ceil_div(frame.color.width, s.stride), s.height = ceil_div(frame.color.height, s.stride);
+  s.extent_x = static_cast<float>(frame.color.width) / s.stride,
+  s.extent_y = static_cast<float>(frame.color.height) / s.stride;
   s.camera = grid_camera(frame.camera, s.stride, s.width, s.height);
   s.median_depth = median_depth(frame.depth);
   s.has_depth = s.median_depth > 0;

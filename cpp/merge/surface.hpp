@@ -25,7 +25,8 @@ inline float to_inverse_depth(float depth, float median) {
 
 struct Surface {
   int width, height;
-  int stride;  // frame pixels a side of a grid pixel
+  float extent_x, extent_y;  // the frame's size in grid pixels; the last ones may reach beyond it
+  int stride;                // frame pixels a side of a grid pixel
   Pinhole camera;
   float median_depth;  // the unit of all lengths
   bool has_depth;

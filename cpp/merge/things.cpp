@@ -144,6 +144,8 @@ class Context {
     row("objectness", 2, cluster.objectness / cluster.area, "its mean objectness");
     describe_reach(cluster.reach, support, row);
     layout_.describe(r, row);
+    if (scene.hints)
+      row.group("hint", "The leaf network on the region"), scene.hints->describe(region.hint, row);
     return {r};
   }
 

@@ -11,9 +11,6 @@ _Block = tuple[int, float, Floats | None, float, float]
 
 def instruction_set() -> str: ...
 def to_metres(raw: Floats, metres_per_unit: float, /) -> Floats: ...
-def group_leaves(
-    answers: Floats, window: tuple[int, int, int, int], mask: Mask, rules: Sequence[float], threads: int
-) -> tuple[Labels, Floats]: ...
 def median_depth(depth: Floats, /) -> float: ...
 def register_depth(
     depth: Floats,
@@ -144,11 +141,12 @@ class MergeModel:
         cell: int,
         schedule: Sequence[Sequence[float]],
         second_look: bool,
+        guided: bool,
         networks: Sequence[tuple[Sequence[str], Sequence[tuple[Floats, Floats]]]],
         /,
     ) -> None: ...
 
-def merge_features(stage: int, /) -> list[tuple[str, str, float]]: ...
+def merge_features(stage: int, guided: bool, /) -> list[tuple[str, str, float]]: ...
 def merge_segment(
     color: Bytes,
     depth: Floats,
@@ -159,11 +157,19 @@ def merge_segment(
     working_pixels: int,
     support: Sequence[float] | None,
     up: Sequence[float] | None,
+    answers: Floats | None,
     threads: int,
     /,
 ) -> tuple[Labels, Floats, Floats, list[float] | None]: ...
 def merge_trace(
-    color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, model: MergeModel, /
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    model: MergeModel,
+    working_pixels: int,
+    answers: Floats | None,
+    /,
 ) -> tuple[int, Labels, list[tuple[int, Labels, Labels, Floats, Floats]]]: ...
 def rasterize(
     vertices: NDArray[np.floating[Any]],

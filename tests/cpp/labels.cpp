@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "grid/absorb.hpp"
+#include "grid/islands.hpp"
 
 using namespace rgbdseg;
 using Labels = std::vector<int32_t>;
@@ -45,4 +46,15 @@ TEST_CASE("a small segment joins its closest large neighbour, unless the way is 
   CHECK(absorbed(1, 2) == Labels{0, 0, 1});
   CHECK(absorbed(2, 1) == Labels{0, 1, 1});
   CHECK(absorbed(INFINITY, INFINITY) == Labels{0, 1, 2});
+}
+
+TEST_CASE("an island gives way, unless corners hold it to more or only the mask is around it") {
+  // clang-format off
+  Labels values{1, 1, 1, 1, 2, 0, 0,
+                1, 3, 1, 2, 1, 0, 4,
+                1, 1, 2, 1, 1, 0, 0};
+  // clang-format on
+  ThreadPool pool(1);
+  CHECK(remove_islands({values.data(), 7, 3}, 5, 3, pool) == std::vector<uint8_t>{1, 1, 1, 0, 1});
+  CHECK(values == Labels{1, 1, 1, 1, 2, 0, 0, 1, 1, 1, 2, 1, 0, 4, 1, 1, 2, 1, 1, 0, 0});
 }

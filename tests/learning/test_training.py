@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,10 +7,11 @@ import pytest
 import rgbdseg
 from rgbdseg import metrics, synthetic
 from rgbdseg.io.frames import write_frame
-from rgbdseg.learning.objects.examples import collect
-from rgbdseg.learning.objects.samples import rendered_sample
+from rgbdseg.learning.engine.examples import collect
+from rgbdseg.learning.engine.samples import rendered_sample
+from rgbdseg.methods.leaves.channels import network_input
 from rgbdseg.methods.merge.features import Stage, list_features
-from rgbdseg.methods.models import shipped_model
+from rgbdseg.methods.models import load_model, shipped_model
 
 
 def test_a_model_is_shown_the_features_that_it_reads():
@@ -49,3 +51,31 @@ def test_without_torch_the_cure_is_named(command, monkeypatch, tmp_path):
     assert status == 1
     assert ".[train]" in errors
     assert not list(tmp_path.iterdir())
+
+
+def test_train_teaches_the_leaf_model_without_wrecking_it(command, tmp_path, request):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("onnx")
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(1)  # its threads wait for each other when other tests take the cores
+    for seed in range(2):
+        scene = synthetic.plant(seed, size=(320, 240), leaves=8)
+        write_frame(tmp_path / "set", str(seed), scene.frame, scene.truth)
+    model = tmp_path / "mine.npz"
+    assert command("train", tmp_path / "set", "--method", "leaves", "-o", model, "--scenes", 20)[0] == 0
+    assert load_model(model).network.onnx != shipped_model("leaves").network.onnx
+    scene = synthetic.plant(9, leaves=8)
+    objects = rgbdseg.segment(scene.frame, method=rgbdseg.Leaves(model=model)).objects
+    assert metrics.overlap(objects, scene.truth).f > 0.85
+
+
+def test_the_leaf_network_is_the_same_function_when_taken_up_again():
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("onnx")
+    from rgbdseg.learning.leaves.exchange import from_onnx
+
+    network = shipped_model("leaves").network
+    planes = network_input(synthetic.plant(0, size=(128, 96)).frame.color, None)
+    batch = torch.from_numpy(planes[None])
+    again = from_onnx(network.onnx, batch)(batch).detach().numpy()[0]
+    np.testing.assert_allclose(again, network.run(planes, threads=1), atol=0.01)

@@ -127,3 +127,38 @@ def test_every_instruction_set_gives_the_same_labels(tmp_path, monkeypatch, run_
 def test_bad_settings_are_named(setting):
     with pytest.raises((ValueError, TypeError), match=next(iter(setting))):
         Objects(**setting)
+
+
+@pytest.mark.parametrize("level", [0, 128])
+def test_depth_alone_will_do_when_the_colour_is_blank(level):
+    scores = []
+    for scene in (synthetic.table(seed, arrangement="touching") for seed in range(3)):
+        frame = scene.frame
+        objects = rgbdseg.segment(np.full_like(frame.color, level), frame.depth, frame.camera).objects
+        scores.append(metrics.overlap(objects, scene.truth).f)
+    assert np.mean(scores) > 0.8
+
+
+def test_the_support_of_a_bin_is_its_floor():
+    for scene in (synthetic.sloping_bin(seed, slope=slope) for seed, slope in enumerate((10, 20, 30, 40))):
+        support = rgbdseg.segment(scene.frame).support
+        assert np.dot(support[:3], scene.support[:3]) > np.cos(np.radians(3))
+        assert support[3] == pytest.approx(scene.support[3], abs=0.015)
+
+
+def test_packed_cartons_are_told_apart():
+    assert mean_score(map(synthetic.packed_cartons, range(3)), "overlap_f") > 0.85
+
+
+def test_a_mask_of_only_the_pile_loses_none_of_it():
+    for scene in (synthetic.table(seed, arrangement="pile") for seed in range(3)):
+        pile = scene.truth > 0
+        assert (rgbdseg.segment(scene.frame, mask=pile).objects[pile] > 0).mean() > 0.95
+
+
+def test_no_object_has_a_speck():
+    objects = rgbdseg.segment(synthetic.table(5, arrangement="pile", sensor="stereo").frame).objects
+    pieces = [
+        cv2.connectedComponentsWithStats((objects == i).view(np.uint8))[2] for i in np.unique(objects)[1:]
+    ]
+    assert min(stats[1:, cv2.CC_STAT_AREA].min() for stats in pieces) >= 10

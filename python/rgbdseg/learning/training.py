@@ -10,7 +10,7 @@ from rgbdseg._base.checks import check_choice, check_integer, check_number
 from rgbdseg._base.extras import require
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.learned import Leaves, Objects
-from rgbdseg.methods.leaves.network import LeafModel
+from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.methods.model_files import KINDS
 from rgbdseg.methods.models import AnyModel
@@ -55,21 +55,21 @@ def train(
     sets = list(by_folder.values())
 
     if method == "objects":
-        from rgbdseg.learning.objects.training import train_engine
+        from rgbdseg.learning.objects import train_objects
 
         assert first is None or isinstance(first, Model)
-        return train_engine(sets, first, scenes, share, seed, progress)
+        return train_objects(sets, first, scenes, share, seed, progress)
     if isinstance(first, Model):
         raise ValueError(
-            f"{start} is a leaf model of the merge engine, which still runs but is no longer trained: "
+            f"{start} is a leaf model of rgbdseg 0.1, which still runs but is no longer trained: "
             "start from the shipped model"
         )
     for module in ("onnx", *(("huggingface_hub", "safetensors") if first is None else ())):
         require(module, "training for leaves", extra="train")
-    from rgbdseg.learning.leaves.training import train_network
+    from rgbdseg.learning.leaves.training import train_leaves
 
     assert first is None or isinstance(first, LeafModel)
-    return train_network(sets, first, scenes, share, seed, progress)
+    return train_leaves(sets, first, scenes, share, seed, progress)
 
 
 def _starting_model(method: str, start: PathLike | AnyModel) -> AnyModel | None:

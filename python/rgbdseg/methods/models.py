@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from rgbdseg._base.atomic import PathLike
-from rgbdseg.methods.leaves.network import LeafModel
+from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.methods.model_files import Arrays, read_model
 

@@ -1,4 +1,4 @@
-"""New plants made of real leaves: rosettes, and closed canopies."""
+"""New plants made of real leaves: rosettes, heads, and closed canopies."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from rgbdseg._base.arrays import Bytes, Floats
 from rgbdseg.learning.leaves.specimens import Specimen
-from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise, sometimes
+from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise, pick, sometimes
 
 _SIDE = 352
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -61,19 +61,21 @@ def whole_blades(specimen: Specimen) -> list[Blade]:
     return blades
 
 
-def foliage_color(rng: Rng) -> Array:
+def foliage_color(rng: Rng, red_share: float = 0.06) -> Array:
     """Mostly greens, from blue to yellow and from dull to vivid; sometimes a red cultivar."""
     hue, value = (rng.normal(93, 18), rng.uniform(0.25, 0.85))
-    if rng.random() < 0.08:
-        hue, value = rng.normal(4, 14) % 360, rng.uniform(0.2, 0.55)
+    if rng.random() < red_share:
+        hue, value = rng.normal(10, 13) % 360, rng.uniform(0.2, 0.65)
     hsv = np.array([[[hue, rng.uniform(0.28, 0.9), value]]], np.float32)
     return np.asarray(255 * cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)[0, 0])
 
 
 def collage(blades: Sequence[Sequence[Blade]], rng: Rng) -> Specimen:
     """One plant, or a patch of canopy, from the blades of one of the groups."""
-    canvas = _Canvas(blades[int(rng.integers(len(blades)))], rng)
-    (_grow_rosette if rng.random() < 0.68 else _grow_canopy)(canvas, rng)
+    grow = pick(rng, {_grow_rosette: 0.6, _grow_canopy: 0.27, _grow_head: 0.13})
+    green = foliage_color(rng, red_share=0.6 if grow is _grow_head else 0.05)
+    canvas = _Canvas(blades[int(rng.integers(len(blades)))], green, rng)
+    grow(canvas, rng)
     return Specimen.of(canvas.color.clip(0, 255).astype(np.uint8), canvas.ids)
 
 
@@ -104,9 +106,24 @@ def _grow_canopy(canvas: _Canvas, rng: Rng) -> None:
             canvas.lay(base, angle + turn + rng.normal(0, 0.2), size * rng.uniform(0, 0.12), size, light)
 
 
+def _grow_head(canvas: _Canvas, rng: Rng) -> None:
+    """A dense ball of crinkled leaves, as lettuce has. Seen from afar, it is much like a lump of soil."""
+    count, length = int(rng.integers(14, 70)), rng.uniform(24, 40)
+    radius = 0.33 * length * count**0.5
+    for index in range(count):
+        outward, angle = radius * (1 - index / count) ** 0.5, index * _GOLDEN_ANGLE + rng.normal(0, 0.3)
+        base = _SIDE / 2 + (outward - 0.4 * length) * np.array([np.cos(angle), np.sin(angle)])
+        canvas.lay(
+            base, angle + rng.normal(0, 0.6), 0, length * rng.uniform(0.7, 1.2), rng.uniform(0.6, 1.25)
+        )
+    canvas.color *= np.exp(rng.uniform(0.08, 0.35) * noise(rng, canvas.ids.shape, rng.uniform(4, 12)))[
+        ..., None
+    ]
+
+
 class _Canvas:
-    def __init__(self, blades: Sequence[Blade], rng: Rng) -> None:
-        self._blades, self._rng, self._green = blades, rng, foliage_color(rng)
+    def __init__(self, blades: Sequence[Blade], green: Array, rng: Rng) -> None:
+        self._blades, self._rng, self._green = blades, rng, green
         self.color = np.full((_SIDE, _SIDE, 3), 0.6 * self._green, np.float32)
         self.ids = np.zeros((_SIDE, _SIDE), np.int32)
         self._count = 0
@@ -168,7 +185,11 @@ class _Canvas:
         cover = np.maximum(cover, (flare + 0.5 - np.abs(across)).clip(0, 1) * (along < 0.25))
         vein = self._midrib * np.exp(-((across / (girth * (0.9 - 0.6 * along.clip(0, 1)))) ** 2))
         ribs = np.cos(self._ribs * (along - 0.7 * np.abs(across) / length)) ** 8 * (along > 0)
-        tilt = self._veining * ribs + rng.normal(0, 0.08) * np.tanh(across / 2) * (along > 0) + rng.normal(0, 0.15) * (along - 0.5)
+        tilt = (
+            self._veining * ribs
+            + rng.normal(0, 0.08) * np.tanh(across / 2) * (along > 0)
+            + rng.normal(0, 0.15) * (along - 0.5)
+        )
         rim = self._rim * 2 * (1 - cv2.blur(cover, (5, 5)))
         light = 1 + tilt + rim + self._grain * noise(rng, cover.shape, rng.uniform(1.5, 7))
         shade = shade * light[..., None] + vein[..., None] * np.array([1.2, 0.9, 1.5], np.float32)

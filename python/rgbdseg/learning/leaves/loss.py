@@ -13,7 +13,6 @@ from torch.nn import functional
 from rgbdseg._base.arrays import Floats, Indices, Labels, Mask
 from rgbdseg.learning.leaves.specimens import IGNORED
 from rgbdseg.methods.leaves import channels
-from rgbdseg.results.drawing import outlines
 from rgbdseg.synthetic.chance import Rng
 
 _CELLS, _LEAVES = 1024, 40  # drawn from each patch; more would cost more than the network does

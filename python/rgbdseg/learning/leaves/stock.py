@@ -16,14 +16,13 @@ from rgbdseg.learning.leaves.collages import collage, whole_blades
 from rgbdseg.learning.leaves.grounds import ground
 from rgbdseg.learning.leaves.patches import Patch
 from rgbdseg.learning.leaves.specimens import Specimen, rendered_specimen
-from rgbdseg.synthetic.chance import Rng, T, pick
-
-_FIRST_SCENE = 1_000_000  # lower seeds are left for testing
+from rgbdseg.learning.sources import any_of, from_any_set, training_seed
+from rgbdseg.synthetic.chance import Rng, pick
 
 
 @dataclass(frozen=True)
 class Stock:
-    """Real pictures come in sets. A set's share grows only with the square root of its size."""
+    """Real pictures come in sets."""
 
     sets: Sequence[Sequence[Specimen]]
     plantless: Sequence[Specimen]
@@ -37,9 +36,7 @@ class Stock:
             return np.random.default_rng([seed, kind, index])
 
         def render(index: int) -> Specimen:
-            return rendered_specimen(
-                synthetic.varied_plant(int(chance(0, index).integers(_FIRST_SCENE, 2**31)))
-            )
+            return rendered_specimen(synthetic.varied_plant(training_seed(chance(0, index))))
 
         plantless = [specimen for group in sets for specimen in group if not specimen.leaf_size]
         sets = [kept for group in sets if (kept := [specimen for specimen in group if specimen.leaf_size])]
@@ -59,34 +56,27 @@ class Stock:
         """`real_share` is that of real pictures shown much as they are. Others show real plants too."""
         size = patches.leaf_size(rng)
         if self.sets and rng.random() < real_share:
-            patch = patches.as_taken(self._real(rng), size, rng)
+            patch = patches.as_taken(from_any_set(self.sets, rng), size, rng)
             return patches.finished(patch, rng, 1.0 if rng.random() > real_share else 0.35)
         kind = pick(rng, {"rendered": 0.23, "plantless": 0.08, "pasted": 0.69})
         if kind == "rendered":
-            patch = patches.as_taken(_any(self.rendered, rng), size, rng)
+            patch = patches.as_taken(any_of(self.rendered, rng), size, rng)
         elif kind == "plantless" and self.plantless:
-            patch = patches.as_taken(_any(self.plantless, rng), size, rng)
+            patch = patches.as_taken(any_of(self.plantless, rng), size, rng)
         else:
             count = 1 if rng.random() < 0.7 else int(rng.integers(2, 4 if size > 15 else 7))
             plants = [self._plant(rng) for _ in range(count * (kind == "pasted"))]
             patch = patches.pasted(plants, patches.backdrop(self._ground(rng), rng), size, rng)
         return patches.finished(patch, rng)
 
-    def _real(self, rng: Rng) -> Specimen:
-        return _any(self.sets[pick(rng, dict(enumerate(len(group) ** 0.5 for group in self.sets)))], rng)
-
     def _plant(self, rng: Rng) -> Specimen:
         kind = pick(rng, {"real": 0.36 * bool(self.sets), "collage": 0.44 * bool(self.collages), "made": 0.2})
         return (
-            self._real(rng)
+            from_any_set(self.sets, rng)
             if kind == "real"
-            else _any(self.collages if kind == "collage" else self.rendered, rng)
+            else any_of(self.collages if kind == "collage" else self.rendered, rng)
         )
 
     def _ground(self, rng: Rng) -> Bytes:
         real = self.plantless and rng.random() < 0.28
-        return _any(self.plantless, rng).color if real else _any(self.grounds, rng)
-
-
-def _any(items: Sequence[T], rng: Rng) -> T:
-    return items[int(rng.integers(len(items)))]
+        return any_of(self.plantless, rng).color if real else any_of(self.grounds, rng)

@@ -1,4 +1,4 @@
-"""One run of training for the leaf network."""
+"""One run of training for `method="leaves"`: first the network, and then the engine that it guides."""
 
 from __future__ import annotations
 
@@ -10,20 +10,26 @@ import torch
 
 from rgbdseg._base.progress import progress_bar
 from rgbdseg.io.folders import FrameFiles
+from rgbdseg.learning.engine.training import train_engine
 from rgbdseg.learning.leaves.architecture import from_imagenet
 from rgbdseg.learning.leaves.exchange import from_onnx, to_onnx
 from rgbdseg.learning.leaves.fitting import descend, make_batch
+from rgbdseg.learning.leaves.guided import GuidedSamples
 from rgbdseg.learning.leaves.specimens import real_specimen
 from rgbdseg.learning.leaves.stock import Stock
-from rgbdseg.methods.leaves.network import LeafModel
+from rgbdseg.methods.leaves.model import LeafModel
+from rgbdseg.methods.leaves.network import LeafNetwork
+from rgbdseg.methods.merge.model import Model
 
-_STEPS_PER_SCENE = 3
+_CELL = 4
+_STEPS_PER_SCENE = 2
+_SCENES_PER_DRAW = 3  # for the engine, which has few weights
 _SCENES_PER_RENDERING = 5  # a rendered plant serves for many patches
 _RATE = 3e-3
 _FULL_RATE_STEPS = 12_000  # a shorter run could not recover from a high rate
 
 
-def train_network(
+def train_leaves(
     sets: Sequence[Sequence[FrameFiles]],
     start: LeafModel | None,
     scenes: int,
@@ -41,8 +47,14 @@ def train_network(
             network, rate = from_imagenet(), _RATE
         else:
             planes = torch.cat([make_batch(draw, rng)[0] for _ in range(3)])
-            network, rate = from_onnx(start.onnx, planes), _RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5
+            network, rate = (
+                from_onnx(start.network.onnx, planes),
+                _RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5,
+            )
     with progress_bar(steps, "step", shown=progress) as bar:
         for _ in descend(network, draw, steps, rate, rng):
             bar.update()
-    return LeafModel(to_onnx(network))
+    trained = LeafNetwork(to_onnx(network))
+    engine = start.engine if start else Model("leaves", _CELL, {}, guided=True)
+    samples = GuidedSamples(trained, stock, sets, real_share)
+    return LeafModel(trained, train_engine(engine, samples, scenes // _SCENES_PER_DRAW, seed, progress))

@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from rgbdseg._base.arrays import Floats
 from rgbdseg._base.caching import cached_property
 from rgbdseg.methods.leaves import channels
-from rgbdseg.methods.model_files import Arrays, StoredModel
 
 _LARGE_INPUT = 500_000  # in pixels; the memory for a larger one is given back afterwards
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LeafModel(StoredModel):
+class LeafNetwork:
     """A convolutional network in ONNX, with the inputs and outputs of `channels`."""
 
     onnx: bytes
-    kind: ClassVar[str] = "leaves"
-
-    def to_arrays(self) -> dict[str, Any]:
-        return {"kind": self.kind, "onnx": np.frombuffer(self.onnx, np.uint8)}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> LeafModel:
-        model, side = cls(arrays["onnx"].tobytes()), channels.SIDE_MULTIPLE
+    def checked(cls, onnx: bytes) -> LeafNetwork:
+        model, side = cls(onnx), channels.SIDE_MULTIPLE
         try:
             answers = model.run(np.zeros((channels.INPUTS, side, side), np.float32), threads=1)
         except Exception as error:  # ONNX Runtime's errors share no other base
@@ -49,8 +44,8 @@ class LeafModel(StoredModel):
         answers: Floats = self._session(threads).run(None, {"planes": planes[None]}, options)[0][0]
         return answers
 
-    def __reduce__(self) -> tuple[type[LeafModel], tuple[bytes]]:
-        return LeafModel, (self.onnx,)
+    def __reduce__(self) -> tuple[type[LeafNetwork], tuple[bytes]]:
+        return LeafNetwork, (self.onnx,)
 
     @cached_property
     def _sessions(self) -> dict[tuple[int, int], Any]:

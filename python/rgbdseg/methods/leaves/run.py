@@ -1,55 +1,111 @@
-"""Finding leaves with the network."""
+"""Finding leaves: the network looks at the foliage, and the engine draws the leaves with its hints."""
 
 from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Bytes, Floats
+from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
 from rgbdseg.methods.base import Job, Judgement, Partition, Plane
 from rgbdseg.methods.leaves import channels
-from rgbdseg.methods.leaves.network import LeafModel
+from rgbdseg.methods.leaves.model import LeafModel
+from rgbdseg.methods.leaves.network import LeafNetwork
 from rgbdseg.methods.leaves.scale import Crop, focus
+from rgbdseg.methods.merge.run import merge_regions
 
-_MOST_PIXELS = 3_000_000  # unless `working_pixels` asks for more; the network needs about 130 bytes for each
-RULES = [1, 0.2, 0.3, 0.25, 0.8, 4, 0.3]
+_MOST_PIXELS = 3_000_000  # for the network, which needs about 130 bytes for each
+_GRID_ZOOM = 1.15  # the engine's grid over the network's input; young leaves need several macropixels
+_COARSENESS = 0.65  # the stride is a whole number, and the next one up costs a quarter as much
+_LEAST_CONFIDENCE = 0.2  # below it, a leaf is more often a speck of something else
+_BACKGROUND = 1
+
+
+class CloseUp(NamedTuple):
+    """The part of a frame that holds foliage, enlarged if its leaves are small, and the network's answers."""
+
+    crop: Crop
+    job: Job
+    answers: Floats
+    working_pixels: int
 
 
 def find_leaves(
     model: LeafModel, job: Job, granularity: float, working_pixels: int, support: Plane | None
 ) -> Partition:
-    def look(window: Crop, size: tuple[int, int]) -> Floats:
-        focal = job.intrinsics[0] * size[0] / window.width
-        depth = cv2.resize(job.depth[window.slices], size, interpolation=cv2.INTER_NEAREST_EXACT)
-        color = _resized(job.color[window.slices], size)
-        return model.run(
-            channels.network_input(color, channels.to_relief(np.asarray(depth, np.float32), focal)),
-            job.threads,
-        )
-
-    asked = working_pixels * channels.CELL**2
-    window, answers = focus(look, job.color.shape[:2], max(min(asked * job.growth, _MOST_PIXELS), asked))
-    labels, confidence = _core.group_leaves(
-        answers, window, job.mask, [RULES[0] * 4 ** (granularity - 1), *RULES[1:]], job.threads
-    )
-    is_leaf = confidence > 0
-    background = confidence < 0
-    confidence[background] = _background_certainty(answers)
+    labels, confidence = job.mask.astype(np.int32), np.array([0, 1], np.float32)
+    if view := close_up(model.network, job, working_pixels):
+        found = merge_regions(model.engine, view.job, granularity, view.working_pixels, view.answers)
+        inner, confidence = _leaves_of(found, view.crop, job.mask[view.crop.slices])
+        labels[view.crop.slices] *= inner
+    has_background = bool((labels == _BACKGROUND).any())
+    is_leaf = np.arange(confidence.size) > _BACKGROUND
+    if not has_background:  # ids have no gaps
+        labels, is_leaf, confidence = (labels - 1).clip(0), is_leaf[1:], np.delete(confidence, _BACKGROUND)
     return Partition(labels, Judgement(is_leaf.astype(np.float32), confidence, support))
+
+
+def close_up(network: LeafNetwork, job: Job, working_pixels: int) -> CloseUp | None:
+    """None if there is no foliage."""
+
+    def look(crop: Crop, size: tuple[int, int]) -> Floats:
+        part = _part(job, crop, size)
+        planes = channels.network_input(part.color, channels.to_relief(part.depth, part.intrinsics[0]))
+        return network.run(planes, job.threads)
+
+    crop, answers = focus(
+        look, job.color.shape[:2], min(working_pixels * channels.CELL**2 * job.growth, _MOST_PIXELS)
+    )
+    if not (answers[channels.FOLIAGE] > 0).any():
+        return None
+    grid_pixels = round(answers[0].size * (channels.CELL * _GRID_ZOOM) ** 2)
+    zoom = max((grid_pixels / (crop.width * crop.height)) ** 0.5, 1)
+    return CloseUp(
+        crop,
+        _part(job, crop, (round(crop.width * zoom), round(crop.height * zoom))),
+        answers,
+        round(_COARSENESS * grid_pixels),
+    )
+
+
+def _part(job: Job, crop: Crop, size: tuple[int, int]) -> Job:
+    """The crop as a job of its own, of this (width, height)."""
+    (fx, fy, cx, cy), across, down = job.intrinsics, size[0] / crop.width, size[1] / crop.height
+    intrinsics = (
+        fx * across,
+        fy * down,
+        (cx - crop.left + 0.5) * across - 0.5,
+        (cy - crop.top + 0.5) * down - 0.5,
+    )
+    color, depth, mask = job.color[crop.slices], job.depth[crop.slices], job.mask[crop.slices]
+    if size != (crop.width, crop.height):
+        depth = np.asarray(cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
+        # What the mask leaves out is blank already, and is taken out of the labels in the end.
+        color, mask = _resized(color, size), np.ones(size[::-1], bool)
+    return replace(job, color=color, depth=depth, mask=mask, intrinsics=intrinsics)
 
 
 def _resized(color: Bytes, size: tuple[int, int]) -> Bytes:
     """Halving first is as good as averaging areas, and much faster."""
     while min(color.shape[1] / size[0], color.shape[0] / size[1]) > 1.6:
-        color = np.asarray(
-            cv2.resize(color, (color.shape[1] // 2, color.shape[0] // 2), interpolation=cv2.INTER_LINEAR),
-            np.uint8,
+        color = np.asarray(cv2.resize(color, (color.shape[1] // 2, color.shape[0] // 2)), np.uint8)
+    return np.asarray(cv2.resize(color, size), np.uint8)
+
+
+def _leaves_of(found: Partition, crop: Crop, inside: Mask) -> tuple[Labels, Floats]:
+    """The crop's labels, in which all background is one segment, and the confidence of each from 0."""
+    assert found.judgement is not None
+    labels, objectness, confidence = found.labels, found.judgement.objectness, found.judgement.confidence
+    is_leaf = (objectness > 0.5) & (confidence > _LEAST_CONFIDENCE)
+    if labels.shape != inside.shape:
+        labels = np.asarray(
+            cv2.resize(labels, (crop.width, crop.height), interpolation=cv2.INTER_NEAREST_EXACT), np.int32
         )
-    return np.asarray(cv2.resize(color, size, interpolation=cv2.INTER_LINEAR), np.uint8)
-
-
-def _background_certainty(answers: Floats) -> float:
-    logits = answers[0, ::2, ::2]
-    logits = logits[logits <= 0]
-    return float(np.mean(1 / (1 + np.exp(logits)))) if logits.size else 0.5
+        is_leaf &= np.bincount(labels[inside], minlength=is_leaf.size) > 0
+    table = np.where(is_leaf, np.cumsum(is_leaf) + _BACKGROUND, _BACKGROUND).astype(np.int32)
+    areas = np.bincount(labels[::4, ::4].ravel(), minlength=is_leaf.size) * ~is_leaf
+    background = (areas @ (1 - objectness) + 1) / (areas.sum() + 1)
+    return _core.relabel(labels, table), np.array([0, background, *confidence[is_leaf]], np.float32)

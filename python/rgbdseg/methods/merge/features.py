@@ -31,11 +31,13 @@ class Feature(NamedTuple):
     scale: float
 
 
-def list_features(stage: Stage) -> list[Feature]:
+def list_features(stage: Stage, *, guided: bool = False) -> list[Feature]:
     """All that the engine computes for one stage, in the order of the columns of its training examples.
+
+    With `guided`, it includes the hints that a model for leaves takes from its convolutional network.
 
     >>> list_features(Stage.GROW)[0]
     Feature(name='frame.has_depth', meaning='The frame: whether any pixel has depth', scale=1.0)
     """
-    features = _core.merge_features(Stage(stage))
+    features = _core.merge_features(Stage(stage), guided)
     return [Feature(name, meaning, float(f"{scale:g}")) for name, meaning, scale in features]

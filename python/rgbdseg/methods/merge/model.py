@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,7 @@ class Model(StoredModel):
         cell: the side of a macropixel, in grid pixels.
         networks: a stage without one gives logits of 0.
         second_look: whether the support and the verdicts are judged again once the objects are known.
+        guided: whether it takes hints from the leaf network. It then looks for no support.
     """
 
     kind: str | None
@@ -56,6 +57,7 @@ class Model(StoredModel):
     networks: Mapping[Stage, Network]
     schedule: Schedule = field(default_factory=Schedule)
     second_look: bool = True
+    guided: bool = False
 
     def __post_init__(self) -> None:
         if self.kind is not None:
@@ -67,16 +69,10 @@ class Model(StoredModel):
     @cached_property
     def compiled(self) -> _core.MergeModel:
         networks = [self.networks.get(stage, Network()) for stage in Stage]
-        return _core.MergeModel(self.cell, self.schedule, self.second_look, networks)
+        return _core.MergeModel(self.cell, self.schedule, self.second_look, self.guided, networks)
 
     def __reduce__(self) -> tuple[type[Model], tuple[object, ...]]:
-        return Model, (
-            self.kind,
-            self.cell,
-            self.networks,
-            self.schedule,
-            self.second_look,
-        )  # `compiled` has no pickle
+        return Model, tuple(getattr(self, each.name) for each in fields(self))  # `compiled` has no pickle
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         values: dict[str, Any] = {"kind": self.kind or "", "cell": self.cell}
@@ -90,15 +86,16 @@ class Model(StoredModel):
         return {name: np.asarray(value) for name, value in values.items()}
 
     @staticmethod
-    def from_arrays(arrays: Arrays) -> Model:
+    def from_arrays(arrays: Arrays, *, guided: bool = False) -> Model:
         if arrays["version"] == 1:
             arrays = version_1.upgraded(arrays)
         return Model(
             arrays["kind"].item() or None,
             int(arrays["cell"]),
-            {stage: _network(arrays, stage) for stage in Stage},
+            {stage: _network(arrays, stage) for stage in Stage if not (guided and stage == Stage.SUPPORT)},
             Schedule(*(tuple(arrays[f"schedule_{part}"].tolist()) for part in Schedule._fields)),
             bool(arrays["second_look"]),
+            guided,
         )
 
 

@@ -7,16 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from rgbdseg import _core
+from rgbdseg._base.arrays import Floats
 from rgbdseg.methods.base import Job, Judgement, Partition, Plane
 from rgbdseg.methods.merge.model import Model
 
 _SUPPORT_PIXELS = 160 * 120  # enough for a plane, at a quarter of the cost
 
 
-def merge_regions(model: Model, job: Job, granularity: float, working_pixels: int) -> Partition:
+def merge_regions(
+    model: Model, job: Job, granularity: float, working_pixels: int, answers: Floats | None = None
+) -> Partition:
     labels, objectness, confidence, plane = _core.merge_segment(
         job.color, job.depth, job.intrinsics, job.mask,
-        model.compiled, granularity, working_pixels, job.support, job.up, job.threads,
+        model.compiled, granularity, working_pixels, job.support, job.up, answers, job.threads,
     )  # fmt: skip
     support = None if plane is None else (plane[0], plane[1], plane[2], plane[3])
     return Partition(labels, Judgement(objectness, confidence, support))

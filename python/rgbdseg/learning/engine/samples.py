@@ -27,6 +27,7 @@ class Sample:
         edge_ids: the same, for learning where edges lie.
         on_support: which pixels show the main support, if that is known.
         mask: where to segment, if not everywhere.
+        answers: those of the leaf network, for a guided model.
     """
 
     frame: Frame
@@ -35,6 +36,8 @@ class Sample:
     objects: int
     on_support: Mask | None = None
     mask: Mask | None = None
+    answers: Floats | None = None
+    working_pixels: int = 320 * 240
 
 
 def real_sample(files: FrameFiles) -> Sample:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from rgbdseg.learning.objects.examples import Examples
+from rgbdseg.learning.engine.examples import Examples
 from rgbdseg.methods.merge.model import Layers
 from rgbdseg.synthetic.chance import Rng
 

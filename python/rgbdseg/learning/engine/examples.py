@@ -10,7 +10,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats, Labels
-from rgbdseg.learning.objects.samples import UNSCORED, Sample
+from rgbdseg.learning.engine.samples import UNSCORED, Sample
 from rgbdseg.methods.merge.features import Stage
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.pipeline import prepare
@@ -40,7 +40,7 @@ class Examples:
 def collect(model: Model, sample: Sample, stages: Collection[Stage], rng: Rng) -> dict[Stage, Examples]:
     job = prepare(sample.frame, mask=sample.mask)
     stride, macropixel_of, rounds = _core.merge_trace(
-        job.color, job.depth, job.intrinsics, job.mask, model.compiled
+        job.color, job.depth, job.intrinsics, job.mask, model.compiled, sample.working_pixels, sample.answers
     )
     truth = _Truth(sample, stride, macropixel_of)
     found = defaultdict(list)
@@ -74,6 +74,8 @@ class _Truth:
 
     def __init__(self, sample: Sample, stride: int, macropixel_of: Labels) -> None:
         self._sample = sample
+        # Leaves are counted, so a small one matters nearly as much as a large one.
+        self._lenience, self._exponent = (_LENIENCE, 0.75) if sample.answers is None else (1.0, 0.55)
         rows, columns = (
             np.minimum(np.arange(count) * stride + stride // 2, size - 1)
             for count, size in zip(macropixel_of.shape, sample.ids.shape, strict=True)
@@ -115,7 +117,7 @@ class _Truth:
         if stage == Stage.SUPPORT:
             share = np.bincount(region_of[self._supporting], minlength=count)[a] / whole_areas[a]
             return [np.clip(2.5 * share - 1, 0, 1)], [np.ones(a.size)]
-        cost = self._weight * trusted * np.minimum(areas, 3000) ** 0.75
+        cost = self._weight * trusted * np.minimum(areas, 3000) ** self._exponent
         largest = table.max(axis=1)
         if stage in (Stage.THING, Stage.VERDICT):
             targets, weights = [table[a] @ self._is_object / np.maximum(areas[a], 1)], [cost[a]]
@@ -132,6 +134,6 @@ class _Truth:
         # Joining a region that is mixed already matters less, but enough that one slip starts no avalanche.
         purity = trusted * np.maximum(largest / np.maximum(areas, 1), _LEAST_PURITY)
         together = shared / np.maximum(shared + elsewhere, 1)
-        lenience = np.where(self._is_object[major[a]] & self._is_object[major[b]], _LENIENCE, 1)
+        lenience = np.where(self._is_object[major[a]] & self._is_object[major[b]], self._lenience, 1)
         mass = together * lenience + 1 - together
         return [together * lenience / mass], [cost[a] * matters * purity[b] * mass]

@@ -10,18 +10,21 @@ import numpy as np
 from rgbdseg._base.arrays import Bytes
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.learning.objects.prints import printed_on
-from rgbdseg.learning.objects.samples import UNSCORED, Sample
+from rgbdseg.learning.engine.prints import printed_on
+from rgbdseg.learning.engine.samples import UNSCORED, Sample
 from rgbdseg.synthetic.chance import Array, Rng, log_uniform, noise
 
 
-def vary(sample: Sample, rng: Rng) -> Sample:
-    """Another view, light and sensor. Either cue may be missing, since the other must then do alone."""
+def vary(sample: Sample, rng: Rng, *, plants: bool = False) -> Sample:
+    """Another view, light and sensor. Objects may lose either cue, since the other must then do alone.
+
+    Plants keep their hue, or turn grey.
+    """
     frame = sample.frame
     height, width = frame.shape
     camera = frame.camera_or_typical()
     zoom = log_uniform(rng, 0.6, 2.2) if rng.random() < 0.6 else 1.0
-    degrees = rng.normal(0, 7) * (rng.random() < 0.5)
+    degrees = rng.uniform(0, 360) if plants else rng.normal(0, 7) * (rng.random() < 0.5)
     size = (round(width * min(zoom, 1.2)), round(height * min(zoom, 1.2)))
     warp = np.asarray(cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, zoom), float)
     warp[:, 2] += np.subtract(size, (width, height)) / 2 + rng.integers(-4, 5, 2)
@@ -40,8 +43,10 @@ def vary(sample: Sample, rng: Rng) -> Sample:
         depth = _degraded(warped(frame.depth), rng)
     cx, cy = warp @ (camera.cx, camera.cy, 1)
     camera = Camera(camera.fx * zoom, camera.fy * zoom, cx, cy, *size)
-    blind = depth is not None and rng.random() < 0.13 and (depth > 0).any()
-    varied = Frame(_without_light(color, rng) if blind else _relit(color, rng), depth, camera, depth_scale=1)
+    blind = not plants and depth is not None and rng.random() < 0.13 and (depth > 0).any()
+    varied = Frame(
+        _without_light(color, rng) if blind else _relit(color, rng, plants), depth, camera, depth_scale=1
+    )
     return Sample(varied, warped(sample.ids), warped(sample.edge_ids), sample.objects, on_support)
 
 
@@ -61,12 +66,12 @@ def sometimes_masked(sample: Sample, rng: Rng) -> Sample:
     return sample
 
 
-def _relit(color: Bytes, rng: Rng) -> Bytes:
+def _relit(color: Bytes, rng: Rng, plants: bool) -> Bytes:
     grey = np.full((3, 3), 1 / 3)
     mixing = grey + log_uniform(rng, 0.65, 1.5) * (np.eye(3) - grey)
     mixing *= log_uniform(rng, 0.5, 1.4) * rng.normal(1, 0.05, (3, 1))
-    if rng.random() < 0.7:
-        mixing = rng.permutation(mixing)
+    if rng.random() < (0.12 if plants else 0.7):
+        mixing = np.full((3, 3), mixing.mean()) if plants else rng.permutation(mixing)
     relit: Array = cv2.transform(color.astype(np.float32), mixing)
     if rng.random() < 0.25:
         relit = cv2.GaussianBlur(relit, (0, 0), rng.uniform(0.4, 1.2))

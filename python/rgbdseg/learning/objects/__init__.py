@@ -1,1 +1,0 @@
-"""Training the small networks of the merge engine, which is behind `method="objects"`."""
