@@ -11,8 +11,10 @@ import numpy as np
 
 import rgbdseg
 from rgbdseg import Frame, Segmentation, synthetic
+from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.io.folders import list_frames
 from rgbdseg.synthetic.retakes import conveyor, retake, sweep
+from rgbdseg.tracking.viewpoints import project, within
 
 SIDES = ("box_length_m", "box_width_m", "box_thickness_m")
 
@@ -118,10 +120,29 @@ def conveyors(count: int) -> None:
     run.report(f"{np.mean(shares):.1%} keep their id (worst {min(shares):.1%})")
 
 
+def carried_over(results: list[Segmentation], poses: list[np.ndarray]) -> float:
+    """Of the object points that the next frame sees on an object too, the share with the same id there."""
+    same = []
+    for (a, b), (pose, next_pose) in zip(pairwise(results), pairwise(poses), strict=True):
+        pixels, points = seen_points(a.frame, a.objects > 0, pose)
+        places, depth = project(points, next_pose, b.frame.camera)
+        inside, there = within(places, b.frame.shape)
+        seen = inside & (np.abs(b.frame.depth.take(there) - depth) < 0.02) & (b.objects.take(there) > 0)
+        same.append((a.objects.take(pixels) == b.objects.take(there))[seen])
+    return np.concatenate(same).mean()
+
+
 def recording(folder: Path) -> None:
-    run = Run(folder.name)
-    results = run.track(files.read() for files in list_frames(folder))
-    run.report(f"{steadiness(results):.1%} of pixels have the same id in the next frame")
+    frames = [files.read() for files in list_frames(folder)]
+    poses, run = [frame.pose for frame in frames], Run(folder.name)
+    results = run.track(frames)
+    if poses[0] is None:
+        run.report(f"{steadiness(results):.1%} of pixels have the same id in the next frame")
+        return
+    unposed = Run("").track(frame.with_pose(None) for frame in frames)
+    run.report(
+        f"{carried_over(results, poses):.1%} keep their id, and {carried_over(unposed, poses):.1%} without poses"
+    )
 
 
 def main() -> None:

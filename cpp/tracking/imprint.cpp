@@ -1,6 +1,7 @@
 #include "tracking/imprint.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "grid/math.hpp"
 
@@ -58,7 +59,9 @@ float Imprint::follow_slip(const Cells& now) {
   float largest = 0;
   for (int axis = 0; axis < 2; ++axis) {
     const float slip = -2 * side_ * pull[axis] / stiffness[axis];  // a slope spans two cells
-    if (std::abs(slip - slip_[axis]) > 0.9f)
+    // A tremor passes and a drift stays, so a small slip must show twice.
+    const float lead = slip - slip_[axis], earlier_lead = std::exchange(measured_[axis], slip) - slip_[axis];
+    if (std::abs(lead) > 1.5f || (std::abs(lead) > 0.9f && lead * earlier_lead > 0.7f * std::abs(lead)))
       slip_[axis] = static_cast<int>(std::lround(clamp(slip, -side_, side_)));
     largest = greater(std::abs(slip), largest);
   }

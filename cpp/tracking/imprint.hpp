@@ -61,6 +61,7 @@ class Imprint {
   std::vector<Run> runs_;
   int side_;                   // of a cell, in pixels
   std::array<int, 2> slip_{};  // in pixels; a thing that moves farther is let go
+  std::array<float, 2> measured_{};
   Cells look_;
   std::vector<Place> places_;
   std::vector<uint8_t> own_;
