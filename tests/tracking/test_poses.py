@@ -16,9 +16,9 @@ PLACES = {1: (-0.15, 0), 2: (0.15, 0.02)}
 MUG = (-0.12, -0.355, 0.05)  # where the real one stands
 
 
-def view(degrees, places=PLACES, camera=PINHOLE, aim=(0, 0, 0), error=0):
+def view(degrees, places=PLACES, camera=PINHOLE, aim=(0, 0, 0), error=0, pitch=0.7):
     """Like boxes on a floor, ray-cast and truly labelled. The frame's pose is `error` metres off along x."""
-    pose = look_at(aim, 0.7, 0.7, np.radians(degrees), size=(320, 240), focal=260).pose.copy()
+    pose = look_at(aim, 0.7, pitch, np.radians(degrees), size=(320, 240), focal=260).pose.copy()
     rows, columns = np.indices((240, 320))
     rays, eye = camera.unproject(columns, rows, 1) @ pose[:3, :3].T + 1e-12, pose[:3, 3]
     depth, labels = -eye[2] / rays[..., 2], np.full((240, 320), 3, np.int32)
@@ -69,6 +69,11 @@ def test_one_wrong_pose_costs_neither_the_ids_nor_the_boxes(wrong):
         sides, centre = box_of(tracker, id)
         assert sides == pytest.approx(SIDES, abs=0.01)
         assert centre == pytest.approx([*PLACES[label], 0.03], abs=0.005)
+
+
+def test_a_box_seen_only_from_above_reaches_down_to_the_support():
+    tracker, ids = followed(view(degrees, {1: (0, 0)}, pitch=1.55) for degrees in (0, 90))
+    assert box_of(tracker, *ids[1])[0] == pytest.approx(SIDES, abs=0.006)
 
 
 def test_objects_out_of_view_are_remembered():

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats, Indices, Labels, Mask
 from rgbdseg._base.caching import cached_property
 from rgbdseg.geometry.camera import Camera
@@ -46,6 +47,22 @@ class _View:
     def clearance(self) -> Floats:
         """How far the view is surely empty. A point at an outline may fall a pixel beside it."""
         return np.asarray(cv2.erode(np.fmax(self.depth, 0), _AROUND), np.float32)
+
+    @cached_property
+    def grounded(self) -> set[int]:
+        """The objects that measuring this view alone takes to stand upright on the support."""
+        if self.support is None:
+            return set()
+        is_object = np.zeros(max(int(self.labels.max()), *self.ids) + 1, bool)
+        is_object[list(self.ids)] = True
+        blank = np.zeros((*self.depth.shape, 3), np.uint8)
+        surveys = _core.survey(blank, self.depth, self.camera.intrinsics, self.labels, is_object, self.support, True, 1)
+        floor = np.array([*self.support[:3], -self.support[3]])
+        return {
+            id
+            for id, survey in zip(sorted(self.ids), surveys, strict=True)
+            if np.allclose([*survey.box_axes[2], survey.box_ends[0][2]], floor, atol=1e-3)
+        }
 
     def points(self, id: int) -> tuple[Doubles, float]:
         """The object's points in the world, and their spacing."""
@@ -88,14 +105,19 @@ class Views:
         ids = set(np.flatnonzero(result.is_object).tolist())
         if views and not changed and ids <= views[-1].ids:
             return
-        view = _reduced(result, frame.depth, frame.camera, frame.pose, ids)
+        view = _View(frame.depth, result.labels, frame.camera, frame.pose, frame.pose, result.support, ids)
         if views and apart(views[-1].station, view.pose) < _SAME_PLACE:
             last = views[-1]
             if last.ids & standing <= ids:
                 view = replace(view, station=views.pop().station)
+        self._reduce_newest()
         views.append(view)
         if len(views) > MOST_VIEWS:
             del views[self._most_redundant(standing)]
+
+    def _reduce_newest(self) -> None:
+        """In a video most views are soon replaced, so this is left until one is kept or used."""
+        self._views[-1:] = map(_reduced, self._views[-1:])
 
     def _most_redundant(self, standing: set[int]) -> int:
         """The view that is nearest to a later one, and if possible not the only one of any object."""
@@ -110,6 +132,7 @@ class Views:
 
     def fuse(self, id: int) -> Surface:
         """The points of the object that more views bear out than deny."""
+        self._reduce_newest()
         seen = [(view, *view.points(id)) for view in self._views if id in view.ids]
         seen = [entry for entry in seen if len(entry[1])]
         if not seen:
@@ -121,11 +144,16 @@ class Views:
         borne_out, denied = own[agreeing].sum(axis=0), (other | past)[agreeing].sum(axis=0)
         kept = agreeing[source] & (borne_out > denied)
         supports = [view.support @ np.linalg.inv(view.pose) for view in self._views if view.support]
-        return Surface.of(id, points[kept], int(agreeing.sum()), float(np.median(spacings)), supports)
+        surface = Surface.of(id, points[kept], int(agreeing.sum()), float(np.median(spacings)), supports)
+        latest = [views[index] for index in np.flatnonzero(agreeing)[-3:]]
+        return replace(surface, grounded=2 * sum(id in view.grounded for view in latest) > len(latest))
 
 
-def _reduced(result: Segmentation, depth: Floats, camera: Camera, pose: Doubles, ids: set[int]) -> _View:
+def _reduced(view: _View) -> _View:
+    depth = view.depth
     step = max(1, min(round((depth.size / _VIEW_PIXELS) ** 0.5), min(depth.shape) // 2))
+    if step == 1:
+        return view
     top = left = 0
     if step % 2 == 0:  # some sensors fill only every other row and column
         counts = [np.count_nonzero(depth[y::62, x::62] > 0) for y in (0, 1) for x in (0, 1)]
@@ -136,8 +164,8 @@ def _reduced(result: Segmentation, depth: Floats, camera: Camera, pose: Doubles,
         part = image[top : top + height * step, left : left + width * step]
         return cv2.resize(part, (width, height), interpolation=cv2.INTER_NEAREST)
 
-    camera = _sampling_camera(camera, step, top, left)
-    return _View(sampled(depth), sampled(result.labels), camera, pose, pose, result.support, ids)
+    camera = _sampling_camera(view.camera, step, top, left)
+    return replace(view, depth=sampled(depth), labels=sampled(view.labels), camera=camera)
 
 
 @lru_cache(maxsize=8)

@@ -24,6 +24,7 @@ class Surface:
     views: int
     spacing: float
     support: Doubles | None
+    grounded: bool = False  # it stands on the support, even if its foot is hidden
 
     @classmethod
     def of(cls, id: int, points: Doubles, views: int, spacing: float, supports: list[Doubles]) -> Surface:
@@ -52,10 +53,9 @@ class Surface:
     def _box(self, centroid: Doubles) -> Doubles:
         """Rows of three axes, and of the low and high ends along them, from the centroid."""
         points = (self.points - centroid).astype(np.float32)
-        raggedness = self.spacing * min(self.views, 4) ** 0.5  # each view adds its noise to an edge
 
         def fitted(up: Doubles) -> Doubles:
-            return _core.fit_box(points, up.tolist(), raggedness).astype(float)
+            return _core.fit_box(points, up.tolist(), self.spacing).astype(float)
 
         def bulk(box: Doubles) -> float:
             return float(np.prod(box[4] - box[3] + 4 * self.spacing))
@@ -64,11 +64,12 @@ class Surface:
         tightest = min(upright, *map(fitted, np.linalg.eigh(points.T @ points)[1].T), key=bulk)
         for _ in range(2):  # each fit turns the box about one of its own axes
             tightest = min(tightest, *map(fitted, tightest[:3]), key=bulk)
-        if bulk(upright) > _UPRIGHT_ALLOWANCE * bulk(tightest):
+        grounded = self.grounded and self.support is not None
+        if bulk(upright) > _UPRIGHT_ALLOWANCE * bulk(tightest) and not grounded:
             return tightest
         if self.support is not None:
             floor = -self.support @ (*centroid, 1)
-            if abs(upright[3, 2] - floor) < _RESTING_GAP:
+            if grounded or abs(upright[3, 2] - floor) < _RESTING_GAP:
                 upright[3, 2] = min(floor, upright[4, 2])
         return upright
 
