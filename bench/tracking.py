@@ -140,9 +140,8 @@ def recording(folder: Path) -> None:
         run.report(f"{steadiness(results):.1%} of pixels have the same id in the next frame")
         return
     unposed = Run("").track(frame.with_pose(None) for frame in frames)
-    run.report(
-        f"{carried_over(results, poses):.1%} keep their id, and {carried_over(unposed, poses):.1%} without poses"
-    )
+    posed, blind = carried_over(results, poses), carried_over(unposed, poses)
+    run.report(f"{posed:.1%} keep their id, and {blind:.1%} without poses")
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reliability import awkward
-from rgbdseg import Tracker, segment
+from rgbdseg import Frame, Tracker, segment
 from rgbdseg.methods import METHODS
 
 
@@ -67,3 +67,16 @@ def test_any_frames_with_poses_give_finite_boxes(results, places):
     for record in tracker.measure() if fusable else ():
         assert np.isfinite(list(record.values())).all()
         assert np.isfinite(tracker.points(record["id"])).all()
+
+
+@given(awkward.segmentations(), st.integers(0, 2**32))
+def test_a_still_view_with_changing_patches_and_segments_stays_sound(result, seed):
+    tracker, rng, frame = Tracker(), np.random.default_rng(seed), result.frame
+    for _ in range(8):
+        patch = tuple(slice(*np.sort(rng.integers(0, side + 1, 2))) for side in frame.shape)
+        color, labels = frame.color.copy(), np.roll(result.labels, rng.integers(3), axis=1)
+        color[patch], labels[patch] = rng.integers(256), rng.integers(result.is_object.size)
+        is_object = rng.random(result.is_object.size) < 0.7
+        is_object[0] = False
+        changed = replace(result, frame=Frame(color), labels=labels, is_object=is_object)
+        assert_sound(tracker.follow(changed), changed)

@@ -56,7 +56,9 @@ class _View:
         is_object = np.zeros(max(int(self.labels.max()), *self.ids) + 1, bool)
         is_object[list(self.ids)] = True
         blank = np.zeros((*self.depth.shape, 3), np.uint8)
-        surveys = _core.survey(blank, self.depth, self.camera.intrinsics, self.labels, is_object, self.support, True, 1)
+        surveys = _core.survey(
+            blank, self.depth, self.camera.intrinsics, self.labels, is_object, self.support, True, 1
+        )
         floor = np.array([*self.support[:3], -self.support[3]])
         return {
             id
