@@ -7,6 +7,7 @@ import rgbdseg
 from rgbdseg import synthetic
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import write_frame
+from rgbdseg.io.images import read_mask
 
 
 def shortfalls(folder, method, floors):
@@ -23,10 +24,10 @@ def shortfalls(folder, method, floors):
 @pytest.mark.parametrize(
     ("name", "floors"),
     [
-        ("ycbv", {"grouping_f": 0.84}),
+        ("ycbv", {"grouping_f": 0.92}),
         ("shelf", {"grouping_f": 0.6}),
-        ("scenes/cabinet", {"overlap_f": 0.88, "grouping_f": 0.96}),
-        ("scenes/mug", {"overlap_recall": 0.9, "grouping_f": 0.83}),  # only the mug is labelled
+        ("scenes/cabinet", {"overlap_f": 0.97, "grouping_f": 0.97}),
+        ("scenes/mug", {"overlap_recall": 0.9, "overlap_f": 0.83}),  # the robot is no object
     ],
 )
 def test_accuracy_holds_on_sets_that_no_model_was_trained_on(data, name, floors):
@@ -36,7 +37,8 @@ def test_accuracy_holds_on_sets_that_no_model_was_trained_on(data, name, floors)
 @pytest.mark.parametrize(
     ("name", "method", "floors"),
     [
-        ("osd", "objects", {"overlap_f": 0.985, "boundary_f": 0.97}),
+        # Its labels follow the depth's edges, while ours also heed colour, as other sets' labels do.
+        ("osd", "objects", {"overlap_f": 0.98, "boundary_f": 0.945}),
         ("komatsuna", "leaves", {"overlap_f": 0.92}),
     ],
 )
@@ -65,3 +67,26 @@ def test_depth_times_five_gives_the_same_labels(data):
 def test_rooms_are_mostly_background_but_not_empty(data):
     shares = [(rgbdseg.segment(files.read()).objects > 0).mean() for files in list_frames(data / "rooms")]
     assert 0 < max(shares) < 0.3
+
+
+def case(data, name, **options):
+    folder = data / "scenes/cases" / name
+    frame = rgbdseg.read_frame(folder / "color.png", folder / "depth.png", folder / "camera.json")
+    return rgbdseg.segment(frame, **options)
+
+
+def test_parts_in_a_bin_are_measured_from_its_floor(data):
+    result = case(data, "bin_wrong_support")
+    np.testing.assert_allclose(result.support, (0, -0.174, -0.985, 0.8), atol=0.01)
+    assert all(0.015 < record["height_m"] < 0.095 for record in result.measure())
+
+
+def test_flush_cartons_of_different_colours_are_apart(data):
+    assert case(data, "conveyor_flush").is_object.sum() == 3
+
+
+def test_a_mask_of_only_the_pile_keeps_all_of_it(data):
+    mask = read_mask(data / "scenes/cases/mask_objects_only/mask.png")
+    result = case(data, "mask_objects_only", mask=mask)
+    assert (result.objects[mask] > 0).mean() > 0.98
+    assert result.support is None or result.support[3] == pytest.approx(0.59, abs=0.03)

@@ -9,12 +9,14 @@ from rgbdseg.batch import segment_folder
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 
-# Dies when half of a frame's files are written, which a kill from outside would seldom hit.
+# Dies when half of the third frame's files are written, which a kill from outside would seldom hit.
 DYING = """
 import os, pathlib, sys
 from rgbdseg.batch import segment_folder
 write, count = pathlib.Path.write_bytes, iter(range(99))
-pathlib.Path.write_bytes = lambda path, data: os._exit(9) if next(count) == 12 else write(path, data)
+pathlib.Path.write_bytes = lambda path, data: (
+    os._exit(9) if "overlay" in path.name and next(count) == 2 else write(path, data)
+)
 segment_folder(*sys.argv[1:], workers=1)
 """
 STUCK = """

@@ -54,6 +54,7 @@ def cases(draw, name):
     mask = draw(awkward.masks(color.shape[:2]))
     if settings.get("features") in ("depth", "gradient"):
         assume(depth is not None and np.isfinite(Frame(color, depth, depth_scale=1).depth[mask]).any())
+        assume(camera is None or not camera.distorts)  # an absurd lens may show none of that depth
     seed = draw(st.sampled_from([0, 2**63 + 1]))
     options = {"method": build_method(name, settings), "mask": mask, "seed": seed, "depth_scale": 1}
     return (color, depth, camera), options

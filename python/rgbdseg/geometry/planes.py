@@ -61,7 +61,7 @@ def main_plane(
 
 
 def _lie_on(samples: Samples, planes: Doubles) -> Doubles:
-    """(samples, planes), from 1 down to 0. A hard limit would favour a slant through floor and table."""
+    """(samples, planes), from 1 to 0. A hard limit would favour a slant through floor and table."""
     heights = (samples.points @ planes[:, :3].T + planes[:, 3]) / samples.tolerance[:, None]
     return np.asarray(np.fmax(1 - heights**2, 0) ** 2 * (samples.normals @ planes[:, :3].T > _SAME_SLOPE))
 

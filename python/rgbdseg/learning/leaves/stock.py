@@ -15,7 +15,7 @@ from rgbdseg.learning.leaves import patches
 from rgbdseg.learning.leaves.collages import collage, whole_blades
 from rgbdseg.learning.leaves.grounds import ground
 from rgbdseg.learning.leaves.patches import Patch
-from rgbdseg.learning.leaves.specimens import Specimen, rendered_specimen
+from rgbdseg.learning.leaves.specimens import Specimen, real_specimen, rendered_specimen
 from rgbdseg.learning.sources import any_of, from_any_set, training_seed
 from rgbdseg.synthetic.chance import Rng, pick
 
@@ -38,10 +38,15 @@ class Stock:
         def render(index: int) -> Specimen:
             return rendered_specimen(synthetic.varied_plant(training_seed(chance(0, index))))
 
+        def render_table(index: int) -> Specimen:
+            frame = synthetic.varied_table(training_seed(chance(3, index))).frame
+            return real_specimen(frame, np.zeros(frame.shape, np.int32), np.zeros(frame.shape, bool))
+
         plantless = [specimen for group in sets for specimen in group if not specimen.leaf_size]
         sets = [kept for group in sets if (kept := [specimen for specimen in group if specimen.leaf_size])]
         with ThreadPoolExecutor(available_cores()) as pool:
             rendered = [specimen for specimen in pool.map(render, range(scenes)) if specimen.leaf_size]
+            plantless += pool.map(render_table, range(scenes // 4))
             photographs = ([one for one in group if one.relief is None] for group in sets)
             cut = (
                 [blade for found in pool.map(whole_blades, group) for blade in found] for group in photographs
