@@ -53,7 +53,7 @@ def share_kept(truths: Iterable[np.ndarray], results: list[Segmentation]) -> flo
 
 def steadiness(results: list[Segmentation]) -> float:
     """The share of object pixels that have the same id in the next frame."""
-    return np.mean([(a.objects == b.objects)[a.objects > 0].mean() for a, b in pairwise(results)])
+    return np.concatenate([(a.objects == b.objects)[a.objects > 0] for a, b in pairwise(results)]).mean()
 
 
 def commonest(result: Segmentation, pixels: np.ndarray) -> int:

@@ -145,8 +145,11 @@ std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary
     // A fragment that was seen once must not take an object from the track that has long followed it.
     const double trust = (track.unseen ? 0.9 : 1) * (1 - 0.4 / std::max<int64_t>(track.sightings, 1));
     for (int j = 0; j < static_cast<int>(seen.size()); ++j) {
-      const double score = fits[j] > kLeastScore ? fits[j] * Pair(track, seen[j]).likeness : 0;
-      if (score > kLeastScore) candidates.push_back({score * trust, i, j});
+      if (!(fits[j] > kLeastScore)) continue;
+      const Pair pair(track, seen[j]);
+      // Where the place is sure, the id goes to the bulk of a split object, even if a scrap has its colour.
+      const double resemblance = track.placed ? std::sqrt(pair.likeness * pair.sizes) : pair.likeness;
+      if (fits[j] * pair.likeness > kLeastScore) candidates.push_back({fits[j] * resemblance * trust, i, j});
     }
   }
   rank(candidates);

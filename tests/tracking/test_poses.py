@@ -165,3 +165,12 @@ def test_a_tracked_batch_uses_the_poses_of_its_folder(tmp_path):
     ]
     assert ids[0] == ids[1]
     assert len({0, *ids[0]}) == 3
+
+
+def test_a_piece_that_one_view_splits_off_is_no_object_of_its_own():
+    views = [view(degrees, {1: (0, 0)}) for degrees in (0, 30, 60, 90)]
+    labels = np.where((views[1].labels == 1) & (np.arange(320) < 148), 2, views[1].labels).astype(np.int32)
+    views[1] = replace(views[1], labels=labels, is_object=np.array([False, True, True, False]))
+    tracker, ids = followed(views)
+    assert len(ids[1]) == len(ids[2]) == 1
+    assert [record["id"] for record in tracker.measure()] == [*ids[1]]

@@ -22,12 +22,13 @@ from rgbdseg.tracking.viewpoints import apart, depth_slack, project, within
 MOST_VIEWS = 32
 _VIEW_PIXELS = 320 * 240
 _MOST_POINTS = 4000  # of one object from one view
+_LEAST_SHARE = 0.25  # of an object's points must be borne out, or it is none
 _SAME_PLACE = 0.03  # metres between poses
 _STEEPEST = 5  # depth gained over the width of a pixel, on a surface that is still measured well
 _AROUND = np.ones((3, 3), np.uint8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _View:
     depth: Floats
     labels: Labels
@@ -77,14 +78,23 @@ class _View:
         spacing = step * float(np.median(depth)) / self.camera.fx if depth.size else np.nan
         return points[np.abs(points).max(axis=1, initial=0) < 1e8], spacing
 
-    def judge(self, points: Doubles, id: int) -> tuple[Mask, Mask, Mask]:
-        """For each point: whether this view sees it on the object, on something else, or sees past it."""
+    def _look_at(self, points: Doubles) -> tuple[Indices, Mask, Mask]:
+        """Each point's pixel, whether the view sees a surface there, and whether it sees past it."""
         places, depth = project(points, self.pose, self.camera)
         inside, pixels = within(places, self.depth.shape)
         slack = depth_slack(depth)
         there = inside & (np.abs(self.depth.take(pixels) - depth) < slack)
+        return pixels, there, inside & (self.clearance.take(pixels) > depth + slack)
+
+    def judge(self, points: Doubles, id: int) -> tuple[Mask, Mask, Mask]:
+        """For each point: whether this view sees it on the object, on something else, or sees past it."""
+        pixels, there, past = self._look_at(points)
         own = cv2.dilate((self.labels == id).view(np.uint8), _AROUND).take(pixels) > 0
-        return there & own, there & ~own, inside & (self.clearance.take(pixels) > depth + slack)
+        return there & own, there & ~own, past
+
+    def on_objects(self, points: Doubles) -> Mask:
+        pixels, there, _ = self._look_at(points)
+        return there & np.isin(self.labels.take(pixels), list(self.ids))
 
 
 class Views:
@@ -144,7 +154,12 @@ class Views:
         own, other, past = np.stack([view.judge(points, id) for view in views], axis=1)
         agreeing = _agreeing(views, source, own, past)
         borne_out, denied = own[agreeing].sum(axis=0), (other | past)[agreeing].sum(axis=0)
+        # A piece that a few views split off is a part of another object in the others.
+        for view in self._views[self._views.index(views[0]) :]:
+            if id not in view.ids:
+                denied += view.on_objects(points)
         kept = agreeing[source] & (borne_out > denied)
+        kept &= kept.sum() >= _LEAST_SHARE * agreeing[source].sum()
         supports = [view.support @ np.linalg.inv(view.pose) for view in self._views if view.support]
         surface = Surface.of(id, points[kept], int(agreeing.sum()), float(np.median(spacings)), supports)
         latest = [views[index] for index in np.flatnonzero(agreeing)[-3:]]

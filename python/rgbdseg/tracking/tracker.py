@@ -110,9 +110,9 @@ class Tracker:
         It needs frames with depth, a camera and poses. The object may be out of sight.
         """
         id = check_integer("id", id, 1)
-        if id not in self._fused_ids():
-            raise ValueError(f"no object that has been seen with a pose and is still there has the id {id}")
-        return self._views.fuse(id).points
+        if id not in self._fused_ids() or not len(points := self._views.fuse(id).points):
+            raise ValueError(f"no object that is still there, as frames with poses show, has the id {id}")
+        return points
 
     def measure(self) -> list[Record]:
         """One dict for each object in the world, in sight or not, measured over all its views.
