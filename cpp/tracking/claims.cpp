@@ -122,7 +122,7 @@ bool StillScene::release_disputed(const std::vector<Agreement>& agreements) {
 // Anything else that the method joins to it is another thing.
 bool StillScene::release_outgrown(const std::vector<Agreement>& agreements) {
   struct Tally {
-    int revealed = 0, arrived = 0, held = 0;
+    int revealed = 0, arrived = 0, freed = 0, held = 0;
     MeanLook arrival;
     Imprint* holder = nullptr;  // the one with the most cells here
   };
@@ -130,7 +130,7 @@ bool StillScene::release_outgrown(const std::vector<Agreement>& agreements) {
   for (int i = 0, size = grid_.window.size(); i < size; ++i) {
     if (!is_new(i) || !is_object_[label_of_[i]] || !is_amid_new(i)) continue;
     Tally& tally = tallies[label_of_[i]];
-    tally.revealed += novelty_[i] == Novelty::revealed;
+    tally.revealed += novelty_[i] == Novelty::revealed, tally.freed += novelty_[i] == Novelty::freed;
     if (novelty_[i] == Novelty::arrived) ++tally.arrived, tally.arrival.add(now_, i);
   }
   for (size_t i = 0; i < imprints_.size(); ++i) {
@@ -143,6 +143,7 @@ bool StillScene::release_outgrown(const std::vector<Agreement>& agreements) {
     const Tally& tally = tallies[label];
     Imprint* holder = tally.holder;
     const float enough = 1 + 0.01f * tally.held;
+    if (tally.freed > tally.held) continue;  // the segment is more another object's, which was let go
     // What is covered of an object would be forgotten with it.
     if (!holder || holder->is_covered || heirs_[label] || std::max(tally.revealed, tally.arrived) < enough)
       continue;

@@ -143,13 +143,16 @@ std::vector<int32_t> match(std::vector<Track>& tracks, const std::vector<Summary
     try_shift(track, shift, 1, seen, rows, fits);
     if (track.placed) try_shift(track, {}, 0.8, seen, rows, fits);
     // A fragment that was seen once must not take an object from the track that has long followed it.
-    const double trust = (track.unseen ? 0.9 : 1) * (1 - 0.4 / std::max<int64_t>(track.sightings, 1));
+    const double sightings = static_cast<double>(track.sightings);
+    const double trust = (track.unseen ? 0.9 : 1) * sightings / (sightings + (track.placed ? 3 : 0.6));
     for (int j = 0; j < static_cast<int>(seen.size()); ++j) {
       if (!(fits[j] > kLeastScore)) continue;
       const Pair pair(track, seen[j]);
-      // Where the place is sure, the id goes to the bulk of a split object, even if a scrap has its colour.
-      const double resemblance = track.placed ? std::sqrt(pair.likeness * pair.sizes) : pair.likeness;
-      if (fits[j] * pair.likeness > kLeastScore) candidates.push_back({fits[j] * resemblance * trust, i, j});
+      // Where the place is sure, colour counts less, since an object's sides differ. Of a split object,
+      // the bulk gets the id.
+      const double likeness = track.placed ? std::sqrt(pair.likeness) : pair.likeness;
+      const double resemblance = track.placed ? std::sqrt(likeness * pair.sizes) : likeness;
+      if (fits[j] * likeness > kLeastScore) candidates.push_back({fits[j] * resemblance * trust, i, j});
     }
   }
   rank(candidates);
