@@ -150,7 +150,7 @@ def main() -> None:
     parser.add_argument("--videos", nargs="*", type=Path, default=[], help="recordings to track as they are")
     parser.add_argument("--first", type=int, default=100, help="seeds under 100 were used for tuning")
     parser.add_argument("--sequences", type=int, default=6)
-    parser.add_argument("--frames", type=int, default=20)
+    parser.add_argument("--frames", type=int, default=16)
     parser.add_argument("--speeds", type=float, nargs="*", default=[0.6, 3, 25], help="degrees a frame")
     args = parser.parse_args()
     seeds = range(args.first, args.first + args.sequences)

@@ -85,7 +85,7 @@ std::vector<int32_t> StillScene::paint(const std::vector<int32_t>& ids, Image<in
   for (const Run& run : painted) {
     if (static_cast<size_t>(run.label) >= seen.size()) seen.resize(run.label + size_t{1});
     if (!std::exchange(seen[run.label], 1)) present.push_back(run.label);
-    if (std::binary_search(loose.begin(), loose.end(), run.label)) newcomers_.push_back(run);
+    if (has_view_ && std::binary_search(loose.begin(), loose.end(), run.label)) newcomers_.push_back(run);
   }
   if (resting_) learn_background(), take_imprints(now_);
   return present;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace rgbdseg::tracking {
 namespace {
@@ -28,15 +29,22 @@ bool StillScene::review(Image<const Rgb> color, Image<const float> depth, Image<
   heirs_.assign(is_object_.size(), 0);
   claims_.assign(is_object_.size(), Claim::whole);
   find_runs(labels, runs_);
+  // A camera that has leapt is likely to go on, so its view is not worth keeping.
+  const bool has_view = std::exchange(has_view_, !known_to_move);
+  if (known_to_move) {
+    imprints_.clear(), newcomers_.clear();
+    views_ = 2;
+    return resting_ = false;
+  }
   for (int row = 1; row + 1 < grid_.window.height; ++row) {
     const int32_t* line = labels.row(grid_.middle(row, grid_.height));
     for (int column = 1; column + 1 < grid_.window.width; ++column)
       label_of_[row * grid_.window.width + column] = line[grid_.middle(column, grid_.width)];
   }
   now_.sample(grid_, color, depth, labels);
-  const Noise noise = known_to_move ? Noise() : estimate_noise(view_, now_);
+  const Noise noise = has_view ? estimate_noise(view_, now_) : Noise();
   now_.finish(noise.gain);
-  resting_ = views_ > 0 && !known_to_move && camera_rests(noise);
+  resting_ = has_view && camera_rests(noise);
   age_ = resting_ ? std::min(age_ + 1, kSettlingFrames) : 0;
   if (!resting_) {
     views_ = std::min(views_ + 1, 2);

@@ -79,7 +79,7 @@ class StillScene {
 
   Grid grid_;
   int views_ = 0, age_ = 0;  // how often all was forgotten, and the frames since; neither counts far
-  bool resting_ = false, awaits_paint_ = false;
+  bool has_view_ = false, resting_ = false, awaits_paint_ = false;
 
   // The present frame.
   Cells now_;
