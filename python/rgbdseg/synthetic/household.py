@@ -31,7 +31,7 @@ _MIXES = (
     EVERYDAY_MIX,
     {"box": 3.0, "book": 1.0},
     {"box": 4.0, "book": 1.0, "can": 4.0, "mug": 1.0, "bowl": 1.0},
-    {kind: 1.0 for kind in EVERYDAY_MIX if kind not in ("box", "book")},
+    {"box": 1.0, "can": 1.0, "mug": 4.0, "bowl": 1.0},  # the inside of a vessel is easily taken for another
 )
 
 

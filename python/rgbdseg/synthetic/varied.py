@@ -12,8 +12,8 @@ from rgbdseg.synthetic.render import render
 from rgbdseg.synthetic.scene import Scene
 from rgbdseg.synthetic.sensor import Sensor, random_sensor, resolve_sensor
 
-_SIMPLE_SCENES = {household.household: 0.88, household.blocks: 0.12}
-_SIMPLE_SHARE = 0.33
+_SIMPLE_SCENES = {household.household: 0.72, household.blocks: 0.28}
+_SIMPLE_SHARE = 0.38
 _LAYOUTS = {
     staging.bench: 27,
     staging.filled_bin: 16,

@@ -60,7 +60,7 @@ def sometimes_masked(sample: Sample, rng: Rng) -> Sample:
         return replace(sample, mask=mask)
     if luck < 0.06 and depth is not None and (depth > 0).any():
         return replace(sample, mask=~(depth > np.nanquantile(depth[depth > 0][::16], rng.uniform(0.6, 0.95))))
-    if luck < 0.09 and (pile := (sample.ids != UNSCORED) & (sample.ids <= sample.objects)).any():
+    if luck < 0.11 and (pile := (sample.ids != UNSCORED) & (sample.ids <= sample.objects)).any():
         margin = np.ones((int(rng.choice([1, 1, 5, 15])),) * 2)
         return replace(sample, mask=cv2.dilate(pile.view(np.uint8), margin) > 0)
     return sample

@@ -22,7 +22,7 @@ _BETWEEN_BACKGROUNDS = 0.25  # the weight of a pair in which neither is an objec
 _LEAST_PURITY = 0.7
 # On sets that were left out, objects came in pieces more often than they merged, so a split costs more.
 _LENIENCE = 1.6
-_REFINEMENT = 0.75  # scraps and edges are mended after the verdict, which cuts the error by about a quarter
+_REFINEMENT = 0.67  # scraps and edges are mended after the verdict, which cuts the error by about a third
 
 
 @dataclass(frozen=True)

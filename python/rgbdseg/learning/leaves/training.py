@@ -19,9 +19,11 @@ from rgbdseg.learning.leaves.specimens import real_specimen
 from rgbdseg.learning.leaves.stock import Stock
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.leaves.network import LeafNetwork
-from rgbdseg.methods.merge.model import Model
+from rgbdseg.methods.merge.model import Model, Schedule
 
 _CELL = 4
+# It ends below 0, since real leaves came in pieces more often than they merged.
+_SCHEDULE = Schedule(joining=(2, 1, 0.4, -0.1, -0.6, -0.6, -0.6))
 _STEPS_PER_SCENE = 2
 _SCENES_PER_DRAW = 3  # for the engine, which has few weights
 _SCENES_PER_RENDERING = 5  # a rendered plant serves for many patches
@@ -55,6 +57,6 @@ def train_leaves(
         for _ in descend(network, draw, steps, rate, rng):
             bar.update()
     trained = LeafNetwork(to_onnx(network))
-    engine = start.engine if start else Model("leaves", _CELL, {}, guided=True)
+    engine = start.engine if start else Model("leaves", _CELL, {}, _SCHEDULE, guided=True)
     samples = GuidedSamples(trained, stock, sets, real_share)
     return LeafModel(trained, train_engine(engine, samples, scenes // _SCENES_PER_DRAW, seed, progress))

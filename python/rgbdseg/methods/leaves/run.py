@@ -20,7 +20,8 @@ from rgbdseg.methods.merge.run import merge_regions
 _MOST_PIXELS = 3_000_000  # for the network, which needs about 130 bytes for each
 _GRID_ZOOM = 1.15  # the engine's grid over the network's input; young leaves need several macropixels
 _COARSENESS = 0.65  # the stride is a whole number, and the next one up costs a quarter as much
-_LEAST_CONFIDENCE = 0.2  # below it, a leaf is more often a speck of something else
+# A doubtful leaf is more often a speck of something else, unless it is surely foliage.
+_LEAST_CONFIDENCE, _SURE_FOLIAGE = 0.45, 0.9
 _BACKGROUND = 1
 
 
@@ -99,7 +100,7 @@ def _leaves_of(found: Partition, crop: Crop, inside: Mask) -> tuple[Labels, Floa
     """The crop's labels, in which all background is one segment, and the confidence of each from 0."""
     assert found.judgement is not None
     labels, objectness, confidence = found.labels, found.judgement.objectness, found.judgement.confidence
-    is_leaf = (objectness > 0.5) & (confidence > _LEAST_CONFIDENCE)
+    is_leaf = (objectness > 0.5) & ((confidence > _LEAST_CONFIDENCE) | (objectness > _SURE_FOLIAGE))
     if labels.shape != inside.shape:
         labels = np.asarray(
             cv2.resize(labels, (crop.width, crop.height), interpolation=cv2.INTER_NEAREST_EXACT), np.int32
