@@ -46,9 +46,7 @@ def main() -> None:
     true, false = ([value for value, right in judged if right == wanted] for wanted in (True, False))
     if true and false:
         share = mannwhitneyu(true, false).statistic / (len(true) * len(false))
-        print(
-            f"confidence puts {len(true)} true objects above {len(false)} false in {share:.0%} of pairs"
-        )
+        print(f"confidence puts {len(true)} true objects above {len(false)} false in {share:.0%} of pairs")
     if tilts:
         level = sum(cosine > np.cos(np.radians(LEVEL_DEGREES)) for cosine in tilts)
         print(f"the support is within {LEVEL_DEGREES} degrees in {level} of {len(tilts)} frames")

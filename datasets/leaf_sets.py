@@ -7,6 +7,8 @@ DATA is what rebuild.py wrote. OUT gains:
     fluorescence  Only blades of the middle plant are labelled there. Whatever else glows, such as stalks
                   and neighbours, becomes unscored, or it would be taught as background.
     scans         Every third one, since these are drawings and should not outweigh the photographs.
+    lettuce       Heads found by their colour, and cut into arbitrary pieces of a leaf's size. They teach what
+                  red and crinkled foliage looks like. One day is left out, for the tests.
     plantless     Rooms and tables, with labels that say that there is no leaf.
 """
 
@@ -22,6 +24,10 @@ from rgbdseg.io.frames import write_frame
 
 UNSCORED = 255
 GLOW = 0.55  # of the labelled leaves' median brightness
+TRAY_ROWS = np.s_[74:410]
+SENSOR = np.s_[242:270, 395:445]  # a coloured thing that lies on the trays
+LEAST_HEAD_AREA, PIECE_AREA = 170, 220  # in pixels
+LETTUCE_TEST_DAY = "2024-03-16"
 # Each folder, and the step between the frames taken from it.
 PLANTLESS = {
     "osd": 4,
@@ -49,6 +55,24 @@ def write(folder: Path, name: str, color: np.ndarray, depth: np.ndarray | None, 
     cv2.imwrite(str(folder / "labels" / f"{name}.png"), labels.astype(np.uint8))  # 255 is unscored in 8 bits
 
 
+def lettuce_labels(color: np.ndarray) -> np.ndarray:
+    """The trays are pale and bluish, and have small round holes."""
+    smooth = cv2.GaussianBlur(color, (3, 3), 0).astype(int)
+    pale = np.quantile(smooth[..., 2], 0.9)
+    coloured = (smooth[..., 2] < 0.62 * pale) & (smooth[..., :2].max(axis=2) > 1.25 * smooth[..., 2])
+    coloured[SENSOR] = False
+    opened = cv2.morphologyEx(coloured.view(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4)))
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(opened, cv2.MORPH_CLOSE, np.ones((3, 3)))
+    )
+    heads = (parts > 0) & (stats[parts, cv2.CC_STAT_AREA] > LEAST_HEAD_AREA)
+    seeds = np.random.default_rng(0).random(heads.shape) > 1 / PIECE_AREA
+    pieces = cv2.distanceTransformWithLabels(
+        seeds.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )[1]
+    return pieces * heads
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
@@ -62,6 +86,11 @@ def main() -> None:
     for files in labelled_frames(args.data / "plants/scans")[::3]:
         frame, (truth, void) = files.read(), files.read_truth()
         write(args.out / "scans", files.name, frame.color, frame.depth, np.where(void, UNSCORED, truth))
+    for files in list_frames(args.data / "plants/lettuce"):
+        if not files.name.startswith(LETTUCE_TEST_DAY):
+            whole = files.read()
+            frame = Frame(whole.color[TRAY_ROWS], whole.depth[TRAY_ROWS])
+            write_frame(args.out / "lettuce", files.name, frame, lettuce_labels(frame.color))
     frames = (
         files.read() for name, step in PLANTLESS.items() for files in list_frames(args.data / name)[::step]
     )

@@ -24,6 +24,7 @@ void bind_measure(py::module_& module);
 void bind_merge(py::module_& module);
 void bind_potts(py::module_& module);
 void bind_render(py::module_& module);
+void bind_tracking(py::module_& module);
 
 // NumPy copies what is not in this form. A view into a file or a message may be unaligned.
 constexpr int kAligned = 0x0100;  // NPY_ARRAY_ALIGNED, for which pybind11 has no public name

@@ -1,9 +1,5 @@
 #include "bindings/bindings.hpp"
 
-namespace rgbdseg {
-void bind_tracking(py::module_& module);
-}
-
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled kernels of rgbdseg. Private: call them through the package.";
   rgbdseg::bind_game(module);

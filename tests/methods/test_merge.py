@@ -101,7 +101,7 @@ def test_granularity_runs_from_faces_to_objects():
 
 def test_confidence_follows_the_true_overlap():
     confidences, matches = [], []
-    for scene in (synthetic.table(seed, arrangement="pile", sensor="stereo") for seed in range(6)):
+    for scene in map(synthetic.varied_table, range(16)):  # hard enough that some objects come out wrong
         result = rgbdseg.segment(scene.frame)
         for number in np.flatnonzero(result.is_object):
             found = result.labels == number

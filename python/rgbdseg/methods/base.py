@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
-
-Plane = tuple[float, float, float, float]
+from rgbdseg.geometry.planes import Plane
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from rgbdseg._base.arrays import Bytes, Doubles, Floats, Labels, Mask
 from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.planes import Plane
 from rgbdseg.geometry.poses import checked_pose
 from rgbdseg.geometry.undistortion import pinhole_view
-from rgbdseg.methods.base import Plane
 from rgbdseg.results.plants import group_into_plants
 
 Record = dict[str, Any]

@@ -18,8 +18,8 @@ from rgbdseg._base.checks import check_integer
 from rgbdseg._base.overwriting import save_file
 from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.planes import Plane
 from rgbdseg.io.images import encode_color
-from rgbdseg.methods.base import Plane
 from rgbdseg.results import coco, drawing, inventory, ply, records, saving, storing
 from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
 

@@ -21,9 +21,9 @@ from rgbdseg._base.seals import seal_document
 from rgbdseg._base.tables import encode_table
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.planes import Plane
 from rgbdseg.io.images import MOST_PNG_IDS, encode_color, encode_labels
 from rgbdseg.io.labels import read_ids
-from rgbdseg.methods.base import Plane
 from rgbdseg.results.inventory import (
     FRAME_FILE,
     INDEX_FILE,

@@ -10,7 +10,7 @@ import numpy as np
 from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.methods.base import Plane
+from rgbdseg.geometry.planes import Plane
 from rgbdseg.synthetic.chance import Rng
 
 

@@ -14,7 +14,7 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats, Indices, Labels, Mask
 from rgbdseg._base.caching import cached_property
 from rgbdseg.geometry.camera import Camera
-from rgbdseg.methods.base import Plane
+from rgbdseg.geometry.planes import Plane
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.surfaces import Surface
 from rgbdseg.tracking.viewpoints import apart, depth_slack, project, within

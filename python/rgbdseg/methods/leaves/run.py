@@ -10,7 +10,8 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
-from rgbdseg.methods.base import Job, Judgement, Partition, Plane
+from rgbdseg.geometry.planes import Plane
+from rgbdseg.methods.base import Job, Judgement, Partition
 from rgbdseg.methods.leaves import channels
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.leaves.network import LeafNetwork

@@ -16,6 +16,8 @@ _GLANCE_PIXELS = 192 * 160  # for a 640×480 frame, and it grows with the frame'
 _LARGEST_ZOOM = 4.0  # beyond this, training shows nothing so blurred
 _CLOSE_ENOUGH = 1.35  # the factor by which a scale may be off before another look pays
 _MOST_LOOKS = 3
+_SURE_SIZE = 10  # in the network's pixels; with smaller leaves, or none, the whole frame gets a second glance
+_SECOND_GLANCE = 3.5  # its pixels over those of the first
 _FAINT_LOGIT = -1.5  # foliage as faint as this still gets a closer look
 _SMALLEST_SIDE = 128  # in the network's pixels; it needs some surroundings
 
@@ -41,17 +43,20 @@ def focus(look: Look, shape: tuple[int, int], most_pixels: float) -> tuple[Crop,
     whole = Crop(0, 0, shape[1], shape[0])
     glance = min(_GLANCE_PIXELS * max(shape[0] * shape[1] / (640 * 480), 1) ** 0.5, most_pixels)
     window, zoom = whole, _zoom_for(whole, glance)
+    closer = _zoom_for(whole, min(_SECOND_GLANCE * glance, most_pixels))
     for looks in range(1, _MOST_LOOKS + 1):
         answers = look(window, _input_size(window, zoom, most_pixels))
         foliage = answers[channels.FOLIAGE].max(axis=0)
-        if (foliage > _FAINT_LOGIT).any():
-            wanted = min(LEAF_SIZE / _leaf_size(answers, foliage, window), _LARGEST_ZOOM)
-            around = _around(foliage > _FAINT_LOGIT, window, whole, wanted)
-            wanted = max(min(wanted, _zoom_for(around, most_pixels)), min(_zoom_for(whole, glance), zoom) / 2)
-        elif looks == 1:  # seedlings may be too small for a glance
-            around, wanted = whole, _zoom_for(whole, min(3 * glance, most_pixels))
-        else:
+        found = foliage > _FAINT_LOGIT
+        size = _leaf_size(answers, foliage, window) if found.any() else 0.0
+        if looks == 1 and size * zoom < _SURE_SIZE and closer > _CLOSE_ENOUGH * zoom:
+            zoom = closer  # plants that small may have been missed, so nothing is cropped yet
+            continue
+        if not size:
             break
+        wanted = min(LEAF_SIZE / size, _LARGEST_ZOOM)
+        around = _around(found, window, whole, wanted)
+        wanted = max(min(wanted, _zoom_for(around, most_pixels)), min(_zoom_for(whole, glance), zoom) / 2)
         tolerance = _CLOSE_ENOUGH if looks > 1 else _CLOSE_ENOUGH**0.5
         if looks == _MOST_LOOKS or 1 / tolerance < wanted / zoom < tolerance:
             break

@@ -8,7 +8,8 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
-from rgbdseg.methods.base import Job, Judgement, Partition, Plane
+from rgbdseg.geometry.planes import Plane
+from rgbdseg.methods.base import Job, Judgement, Partition
 from rgbdseg.methods.merge.model import Model
 
 _SUPPORT_PIXELS = 160 * 120  # enough for a plane, at a quarter of the cost
