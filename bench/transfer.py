@@ -75,7 +75,7 @@ def score(result: rgbdseg.Segmentation, truth: np.ndarray, void: np.ndarray) -> 
 
 
 def verdicts(result: rgbdseg.Segmentation, truth: np.ndarray, void: np.ndarray) -> list[tuple[float, bool]]:
-    """Each found object's confidence, and whether its intersection over union with a true one is over half."""
+    """Each found object's confidence, and whether its intersection over union with a true one tops half."""
     found, areas = [], np.bincount(truth[~void])
     for number in np.flatnonzero(result.is_object):
         own = result.labels == number
