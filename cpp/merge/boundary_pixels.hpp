@@ -25,7 +25,7 @@ struct BoundaryBatch {
   int32_t x[kBatch], y[kBatch];  // of the grid pixel
   Lanes vote, dx, dy;            // how far the neighbourhood favours the rival, and the gradient of that
   Lanes3 normal, grid_color;
-  Lanes behind;  // its inverse depth, with a hole taken for a shadow
+  Lanes behind;       // its inverse depth, with a hole taken for a shadow
   Option options[2];  // its own segment, and the rival
   // One pixel of the frame in each grid pixel, and its offset from the middle.
   Lanes3 rgb;
@@ -62,17 +62,18 @@ struct BoundaryBatch {
     row("between_regions", 1, between(a.region_color, b.region_color),
         "the same between the regions' colours");
     const auto from_grid = [&](const Lanes3& p) {
-      return std::abs(grid_color.x[l] - p.x[l]) + std::abs(grid_color.y[l] - p.y[l]) + std::abs(grid_color.z[l] - p.z[l]);
+      return std::abs(grid_color.x[l] - p.x[l]) + std::abs(grid_color.y[l] - p.y[l]) +
+             std::abs(grid_color.z[l] - p.z[l]);
     };
     const float from_own = from_grid(a.inner_color), from_rival = from_grid(b.inner_color);
     row("grid_between_sides", 3, (from_own - from_rival) / (from_own + from_rival + 8),
         "how much closer the grid pixel's colour is to the rival's side than to its own");
-    row("shadow_between", 30, (1 - solid) * (std::abs(behind[l] * a.point.z[l] - 1) - std::abs(behind[l] * b.point.z[l] - 1)),
+    row("shadow_between", 30,
+        (1 - solid) * (std::abs(behind[l] * a.point.z[l] - 1) - std::abs(behind[l] * b.point.z[l] - 1)),
         "in a hole, how much closer the hole's farther rim is to the rival's depth");
     row("rival_farther", 30, a.point.z[l] * b.point.z[l] > 0 ? b.point.z[l] - a.point.z[l] : 0.f,
         "how much farther away the rival is");
-    row("waviness", 1, waviness,
-        "500 times the frame's long-range noise, or -1 without depth");
+    row("waviness", 1, waviness, "500 times the frame's long-range noise, or -1 without depth");
     row("color_noise", 0.3f, s.color_noise, "the noise of the frame's light");
 
     const auto describe_option = [&](const Option& o) {

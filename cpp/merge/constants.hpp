@@ -54,7 +54,7 @@ constexpr float kObjectThreshold = 0.5f;  // more likely an object than not
 // logit must at least leave that open.
 constexpr float kScrapArea = 250, kScrapConfidence = 0.25f, kScrapLogit = -2;
 constexpr float kLeafScrapConfidence = 0.5f;  // leaves are counted, so a false one costs more
-constexpr int kLeastIsland = 10;  // in pixels of the frame, and no less than three grid pixels
+constexpr int kLeastIsland = 10;              // in pixels of the frame, and no less than three grid pixels
 
 // Hints.
 constexpr float kFaintFoliage = 0.002f;  // below this, the rest of what the network says would not count

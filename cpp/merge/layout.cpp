@@ -60,7 +60,8 @@ void Layout::describe_foot(int r, AnyRow& row) const {
   for (int d = 0; d < kDirections && shape.solid && support.found; ++d) {
     const Float3 at = foot + support.direction(d) * radius;
     const float per_depth = 1 / greater(at.z, 1e-3f);
-    const auto [region, m] = look(camera.cx + camera.fx * at.x * per_depth, camera.cy + camera.fy * at.y * per_depth);
+    const auto [region, m] =
+        look(camera.cx + camera.fx * at.x * per_depth, camera.cy + camera.fy * at.y * per_depth);
     if (region < 0 || m->solid == 0) {
       unseen += region < 0;
       continue;
@@ -112,12 +113,15 @@ void Layout::describe(int r, AnyRow& row) const {
   const float image_distance = std::sqrt(square(shape.ellipse.x - x_) + square(shape.ellipse.y - y_));
   row.group("crowd", "The region among the objects so far");
   row("known", 1, known, "whether there are any");
-  row("view_share", 5, std::sqrt(object_area_ / (surface.width * surface.height)), "the root of their share of the view");
+  row("view_share", 5, std::sqrt(object_area_ / (surface.width * surface.height)),
+      "the root of their share of the view");
   row("own_share", 3, region.sums[Region::kObjectness] / (object_area_ + 1), "its share of their area");
-  row("log_size", 0.5f, known * (rough_log2(region.area()) - log_area_), "log2 of its area over a typical one's");
+  row("log_size", 0.5f, known * (rough_log2(region.area()) - log_area_),
+      "log2 of its area over a typical one's");
   row("distance", 4, distance, "its distance from their middle");
   row("remoteness", 1, distance / (spread_ + 0.03f), "that distance over their spread");
-  row("image_remoteness", 1, image_distance / (image_spread_ + 0.05f * surface.width), "the same in the image");
+  row("image_remoteness", 1, image_distance / (image_spread_ + 0.05f * surface.width),
+      "the same in the image");
 
   const Ledge& ledge = ledges_[r];
   const float per_contact = 1 / (ledge.contact + 0.01f), height = ledge.height * per_contact,
@@ -125,7 +129,8 @@ void Layout::describe(int r, AnyRow& row) const {
   row.group("ledge", "The level background beside the region");
   row("contact", 4, ledge.contact / greater(region.sums[Region::kPerimeter], 1), "its share of the outline");
   row("log_size", 0.4f, ledge.area * per_contact, "log2 of its area over the region's");
-  row("under_bottom", 60, rests * (-region.reach[Reach::kBottom] - height), "how far it is under the region's bottom");
+  row("under_bottom", 60, rests * (-region.reach[Reach::kBottom] - height),
+      "how far it is under the region's bottom");
   row("under_top", 40, rests * (region.reach[Reach::kTop] - height), "how far it is under the region's top");
 }
 

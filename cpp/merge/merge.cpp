@@ -61,7 +61,8 @@ std::vector<Verdict> absorb_scraps(Graph& graph, const std::vector<Verdict>& ver
     const int smaller = graph.regions[border.a].area() == area ? border.a : border.b;
     const Verdict verdict = verdicts[smaller];
     return area < kScrapArea && verdict.objectness > kObjectThreshold &&
-           verdict.objectness * verdict.match < (graph.scene.hints ? kLeafScrapConfidence : kScrapConfidence) &&
+           verdict.objectness * verdict.match <
+               (graph.scene.hints ? kLeafScrapConfidence : kScrapConfidence) &&
            (border.sums[kLength] > 0 || border.logit > kScrapLogit);
   });
   std::vector<Verdict> kept(graph.size());

@@ -14,7 +14,8 @@ struct KnownSupport {
 };
 
 // With `distinct`, a region that lies in the plane of a larger candidate leaves its turn to another.
-Support find_support(const Graph& graph, const KnownSupport& known, bool distinct, const Classifier& classifier, ThreadPool& pool);
+Support find_support(const Graph& graph, const KnownSupport& known, bool distinct,
+                     const Classifier& classifier, ThreadPool& pool);
 
 // Whether the heights over the two differ by too little to matter.
 bool is_same(const Support& a, const Support& b);

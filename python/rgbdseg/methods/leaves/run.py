@@ -22,7 +22,7 @@ _MOST_PIXELS = 3_000_000  # for the network, which needs about 130 bytes for eac
 _GRID_ZOOM = 1.15  # the engine's grid over the network's input; young leaves need several macropixels
 _COARSENESS = 0.65  # the stride is a whole number, and the next one up costs a quarter as much
 # A doubtful leaf is more often a speck of something else, unless it is surely foliage.
-_LEAST_CONFIDENCE, _SURE_FOLIAGE = 0.45, 0.9
+_LEAST_CONFIDENCE, _SURE_FOLIAGE = 0.45, 0.8
 _BACKGROUND = 1
 
 
