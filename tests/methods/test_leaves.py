@@ -8,6 +8,7 @@ import pytest
 
 import rgbdseg
 from rgbdseg import Leaves, metrics, synthetic
+from rgbdseg.methods.leaves.channels import FOLIAGE, network_input
 from rgbdseg.methods.models import load_model, shipped_model
 
 
@@ -83,3 +84,9 @@ def test_a_forked_child_runs_the_network_that_its_parent_has_run(plant):
     expected = count_leaves(plant.frame)
     with multiprocessing.get_context("fork").Pool(1) as children:
         assert children.apply_async(count_leaves, (plant.frame,)).get(120) == expected > 5
+
+
+@pytest.mark.parametrize("level", [0, 25, 128, 255])
+def test_the_network_sees_no_foliage_in_the_middle_of_a_large_blank_picture(level):
+    planes = network_input(np.full((384, 512, 3), level, np.uint8), None)
+    assert (shipped_model("leaves").network.run(planes, threads=1)[FOLIAGE] > 0).mean() < 0.001

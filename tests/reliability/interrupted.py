@@ -45,8 +45,11 @@ def noise(side):
 
 
 def long_call(name):
+    if name == "leaves":  # the core has nothing to do unless the network sees foliage
+        plants = np.tile(rgbdseg.synthetic.plant(0).frame.color[60:420, 140:500], (6, 6, 1))
+        return lambda threads: rgbdseg.segment(plants, method=build_method(name, LONG[name]), threads=threads)
     if name != "measure":
-        frame, method = noise(2000 if name in ("objects", "leaves") else 500), build_method(name, LONG[name])
+        frame, method = noise(2000 if name == "objects" else 500), build_method(name, LONG[name])
         return lambda threads: rgbdseg.segment(frame, method=method, threads=threads)
     # Each object is scattered over the whole image, which is searched for it.
     labels = np.random.default_rng(0).integers(1, 20_000, (500, 500), np.int32)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -40,7 +41,7 @@ def read_all(tmp_path, environment, timeout):
     ]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=30)
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout.splitlines()[-1])
+    return json.loads(re.search(r'\{"end".*\}', done.stdout)[0])  # fakenect prints there too, at any time
 
 
 def test_libfreenect_gives_paired_registered_frames_across_a_wrap_of_the_clock(tmp_path):

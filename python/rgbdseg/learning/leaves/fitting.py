@@ -10,16 +10,20 @@ from torch import Tensor
 
 from rgbdseg.learning.leaves.architecture import LeafNet
 from rgbdseg.learning.leaves.loss import Target, leaf_loss, make_target
-from rgbdseg.learning.leaves.patches import Patch
+from rgbdseg.learning.leaves.patches import Patch, surrounded
 from rgbdseg.methods.leaves.channels import network_input
 from rgbdseg.synthetic.chance import Rng
 
 BATCH = 16
+_LARGE_SHARE = 0.15  # of the batches
 _ENCODER_RATE_SHARE = 0.5  # it starts out knowing more than the decoder
 
 
-def make_batch(draw: Callable[[Rng], Patch], rng: Rng) -> tuple[Tensor, list[Target]]:
-    patches = [draw(rng) for _ in range(BATCH)]
+def make_batch(draw: Callable[[Rng], Patch], rng: Rng, *, large: bool = False) -> tuple[Tensor, list[Target]]:
+    if large:
+        patches = [surrounded(draw(rng), rng) for _ in range(BATCH // 3)]
+    else:
+        patches = [draw(rng) for _ in range(BATCH)]
     planes = torch.from_numpy(np.stack([network_input(patch.color, patch.relief) for patch in patches]))
     return planes.contiguous(memory_format=torch.channels_last), [make_target(p.ids, rng) for p in patches]
 
@@ -45,7 +49,7 @@ def descend(
     )
     halved = bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())  # elsewhere it is emulated
     for _ in range(steps):
-        planes, targets = make_batch(draw, rng)
+        planes, targets = make_batch(draw, rng, large=rng.random() < _LARGE_SHARE)
         with torch.autocast("cpu", torch.bfloat16, enabled=halved):
             answers = network(planes)
         loss = leaf_loss(answers, targets)

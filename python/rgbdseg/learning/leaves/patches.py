@@ -119,6 +119,27 @@ def finished(patch: Patch, rng: Rng, strength: float = 1.0) -> Patch:
     return Patch(np.asarray(color, np.uint8), ids, relief)
 
 
+def surrounded(patch: Patch, rng: Rng) -> Patch:
+    """Twice as wide and high, with a blank or mirrored margin.
+
+    In a small patch the network always senses the rim, and would be lost in the middle of a large picture.
+    """
+    top, left = rng.integers(SIDE + 1, size=2)
+    margins = ((top, SIDE - top), (left, SIDE - left))
+    if rng.random() < 0.3:
+        ids = np.pad(patch.ids, margins, "symmetric")
+        ids = np.where(ids > 0, IGNORED, ids)  # mirrored leaves would share their originals' ids
+        ids[top : top + SIDE, left : left + SIDE] = patch.ids
+        relief = None if patch.relief is None else np.pad(patch.relief, margins, "symmetric")
+        return Patch(np.pad(patch.color, (*margins, (0, 0)), "symmetric"), ids, relief)
+    ground = patch.color[patch.ids == 0]
+    blank = np.median(ground, axis=0) if len(ground) and rng.random() < 0.6 else rng.choice([0, 0, 0, 255])
+    color = np.full((2 * SIDE, 2 * SIDE, 3), blank, np.uint8)
+    color[top : top + SIDE, left : left + SIDE] = patch.color
+    relief = None if patch.relief is None else np.pad(patch.relief, margins, constant_values=np.nan)
+    return Patch(color, np.pad(patch.ids, margins), relief)
+
+
 def _viewed(specimen: Specimen, middle: Array, zoom: float, rng: Rng, outside: int) -> Patch:
     angle, stretch = rng.uniform(0, 2 * np.pi), log_uniform(rng, 0.88, 1.14)
     cos, sin = np.cos(angle), np.sin(angle)

@@ -1,7 +1,7 @@
-"""Make one object model from several, whose joining networks then vote.
+"""Make one object model from several, which then vote on the support, on objectness and on joining parts.
 
-Whether two large parts are one object is the decision on which runs of training disagree most. The result is
-the last model, with a joining network that gives the mean logit of them all.
+Those are the decisions on which runs of training disagree most. The result is the last model, with networks
+for the three that give the mean logit of all the models.
 """
 
 import argparse
@@ -34,12 +34,14 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True)
     args = parser.parse_args()
     models = [load_model(path) for path in args.models]
-    joins, model = [each.networks[Stage.JOIN] for each in models], models[-1]
-    if len({join.features for join in joins}) > 1:
-        parser.error("the models read different features")
-    network = Network(joins[0].features, side_by_side([join.layers for join in joins]))
+    model, networks = models[-1], dict(models[-1].networks)
+    for stage in (Stage.SUPPORT, Stage.THING, Stage.JOIN):
+        members = [each.networks[stage] for each in models]
+        if len({member.features for member in members}) > 1:
+            parser.error("the models read different features")
+        networks[stage] = Network(members[0].features, side_by_side([member.layers for member in members]))
     schedule = model.schedule._replace(joining=(*model.schedule.joining[:-2], LAST_THRESHOLD, LAST_THRESHOLD))
-    replace(model, networks={**model.networks, Stage.JOIN: network}, schedule=schedule).save(args.output)
+    replace(model, networks=networks, schedule=schedule).save(args.output)
 
 
 if __name__ == "__main__":
