@@ -37,7 +37,8 @@ void StillScene::mark_novelty() {
   constexpr N kOnBackground[] = {N::background, N::faint,   N::arrived,   N::arrived,
                                  N::arrived,    N::arrived, N::background};
   for (size_t i = 0; i < novelty_.size(); ++i) {
-    novelty_[i] = (is_background_[i] ? kOnBackground : kOnUnknown)[static_cast<int>(changes_[i])];
+    novelty_[i] = is_background_[i] ? kOnBackground[static_cast<int>(changes_[i])]
+                                    : kOnUnknown[static_cast<int>(changes_[i])];
     // An arm may have been taken for background.
     if (changes_[i] == Change::altered && now_[Cells::kDepth][i] > 1.05f * view_[Cells::kFar][i])
       novelty_[i] = N::revealed;
