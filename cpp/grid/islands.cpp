@@ -1,28 +1,12 @@
 #include "grid/islands.hpp"
 
+#include "grid/row_runs.hpp"
 #include "grid/union_find.hpp"
 
 namespace rgbdseg {
 namespace {
 
-constexpr int kRowsPerTask = 48, kStride = 16;
-
-struct Run {
-  int32_t y, begin, end, label;
-};
-
-void find_runs(const int32_t* row, int y, int width, std::vector<Run>& runs) {
-  for (int begin = 0, end; begin < width; begin = end) {
-    const int32_t label = row[begin];
-    for (end = begin + 1; end + kStride <= width; end += kStride) {
-      int32_t differences = 0;
-      for (int i = 0; i < kStride; ++i) differences |= row[end + i] ^ label;
-      if (differences) break;
-    }
-    while (end < width && row[end] == label) ++end;
-    runs.push_back({y, begin, end, label});
-  }
-}
+constexpr int kRowsPerTask = 48;
 
 // Calls visit(a, b) for the runs that touch, side by side or in neighbouring rows, corners included.
 template <class Visit>
@@ -40,7 +24,8 @@ void for_touching(const std::vector<Run>& runs, const Visit& visit) {
 std::vector<uint8_t> remove_islands(Image<int32_t> labels, int count, int least, ThreadPool& pool) {
   std::vector<std::vector<Run>> bands(ceil_div(labels.height, kRowsPerTask));
   pool.for_ranges(labels.height, kRowsPerTask, [&](int begin, int end) {
-    for (int y = begin; y < end; ++y) find_runs(labels.row(y), y, labels.width, bands[begin / kRowsPerTask]);
+    for (int y = begin; y < end; ++y)
+      append_runs(labels.row(y), y, labels.width, bands[begin / kRowsPerTask]);
   });
   std::vector<Run> runs;
   for (const auto& band : bands) runs.insert(runs.end(), band.begin(), band.end());

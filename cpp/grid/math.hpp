@@ -33,6 +33,8 @@ inline float fast_exp(float x) {
   return series * bit_cast<float>(octave << 23);
 }
 
+inline float probability(float logit) { return 1 / (1 + fast_exp(-logit)); }
+
 // log2(x) for positive x: exact at powers of two and straight between them.
 inline float rough_log2(float x) { return static_cast<float>(bit_cast<int32_t>(x) - (127 << 23)) * 0x1p-23f; }
 

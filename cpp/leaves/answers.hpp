@@ -16,8 +16,6 @@ constexpr float kLogSizeShift = 2.5f, kOffsetCells = 8, kSpread = 0.35f;
 constexpr int kDimensions = kChannels - kOffset;
 using Embedding = std::array<float, kDimensions>;
 
-inline float probability(float logit) { return 1 / (1 + fast_exp(-logit)); }
-
 struct Answers {
   const float* values;  // (kChannels, height, width)
   int width, height;

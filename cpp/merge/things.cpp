@@ -5,8 +5,6 @@
 namespace rgbdseg::merge {
 namespace {
 
-float probability(float logit) { return 1 / (1 + fast_exp(-logit)); }
-
 // Sums over a region's borders.
 struct Neighbours {
   float objectness = 0, joined = 0, joined_objectness = 0, on_support = 0, standing = 0, larger = 0;

@@ -4,12 +4,9 @@
 #include <vector>
 
 #include "grid/image.hpp"
+#include "grid/row_runs.hpp"
 
 namespace rgbdseg::tracking {
-
-struct Run {
-  int32_t y, begin, end, label;
-};
 
 // Replaces `runs` by those of `labels`, in reading order.
 void find_runs(Image<const int32_t> labels, std::vector<Run>& runs);

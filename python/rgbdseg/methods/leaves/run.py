@@ -17,6 +17,7 @@ from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.leaves.network import LeafNetwork
 from rgbdseg.methods.leaves.scale import Crop, focus
 from rgbdseg.methods.merge.run import merge_regions
+from rgbdseg.methods.verdicts import without_gaps
 
 _MOST_PIXELS = 3_000_000  # for the network, which needs about 130 bytes for each
 _GRID_ZOOM = 1.15  # the engine's grid over the network's input; young leaves need several macropixels
@@ -43,11 +44,8 @@ def find_leaves(
         found = merge_regions(model.engine, view.job, granularity, view.working_pixels, view.answers)
         inner, confidence = _leaves_of(found, view.crop, job.mask[view.crop.slices])
         labels[view.crop.slices] *= inner
-    has_background = bool((labels == _BACKGROUND).any())
     is_leaf = np.arange(confidence.size) > _BACKGROUND
-    if not has_background:  # ids have no gaps
-        labels, is_leaf, confidence = (labels - 1).clip(0), is_leaf[1:], np.delete(confidence, _BACKGROUND)
-    return Partition(labels, Judgement(is_leaf.astype(np.float32), confidence, support))
+    return Partition(*without_gaps(labels, Judgement(is_leaf.astype(np.float32), confidence, support)))
 
 
 def close_up(network: LeafNetwork, job: Job, working_pixels: int) -> CloseUp | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from rgbdseg._base.arrays import Floats
+from rgbdseg._base.arrays import Floats, Mask
 from rgbdseg.methods.leaves import channels
 
 LEAF_SIZE = 34  # the root of a typical leaf's area, in pixels, at which the network does best
@@ -42,23 +42,24 @@ def focus(look: Look, shape: tuple[int, int], most_pixels: float) -> tuple[Crop,
     """The answers at the scale that suits the leaves, for a window that holds them all."""
     whole = Crop(0, 0, shape[1], shape[0])
     glance = min(_GLANCE_PIXELS * max(shape[0] * shape[1] / (640 * 480), 1) ** 0.5, most_pixels)
-    window, zoom = whole, _zoom_for(whole, glance)
+    glance_zoom = _zoom_for(whole, glance)
+    window, zoom = whole, glance_zoom
     closer = _zoom_for(whole, min(_SECOND_GLANCE * glance, most_pixels))
     for looks in range(1, _MOST_LOOKS + 1):
         answers = look(window, _input_size(window, zoom, most_pixels))
         foliage = answers[channels.FOLIAGE].max(axis=0)
         found = foliage > _FAINT_LOGIT
-        size = _leaf_size(answers, foliage, window) if found.any() else 0.0
+        size = _leaf_size(answers, foliage, found, window) if found.any() else 0.0
         if looks == 1 and size * zoom < _SURE_SIZE and closer > _CLOSE_ENOUGH * zoom:
             zoom = closer  # plants that small may have been missed, so nothing is cropped yet
             continue
-        if not size:
+        if not size or looks == _MOST_LOOKS:
             break
         wanted = min(LEAF_SIZE / size, _LARGEST_ZOOM)
         around = _around(found, window, whole, wanted)
-        wanted = max(min(wanted, _zoom_for(around, most_pixels)), min(_zoom_for(whole, glance), zoom) / 2)
+        wanted = max(min(wanted, _zoom_for(around, most_pixels)), min(glance_zoom, zoom) / 2)
         tolerance = _CLOSE_ENOUGH if looks > 1 else _CLOSE_ENOUGH**0.5
-        if looks == _MOST_LOOKS or 1 / tolerance < wanted / zoom < tolerance:
+        if 1 / tolerance < wanted / zoom < tolerance:
             break
         window, zoom = around, wanted
     return window, answers
@@ -76,15 +77,15 @@ def _input_size(window: Crop, zoom: float, most_pixels: float) -> tuple[int, int
     return width, height
 
 
-def _leaf_size(answers: Floats, foliage: Floats, window: Crop) -> float:
+def _leaf_size(answers: Floats, foliage: Floats, found: Mask, window: Crop) -> float:
     """In the frame's pixels. Doubtful foliage counts for little."""
-    weights = np.exp(-3 * np.logaddexp(0, -foliage[foliage > _FAINT_LOGIT]))
-    log_size = np.average(answers[channels.LOG_SIZE][foliage > _FAINT_LOGIT], weights=weights)
+    weights = np.exp(-3 * np.logaddexp(0, -foliage[found]))
+    log_size = np.average(answers[channels.LOG_SIZE][found], weights=weights)
     cells = np.exp(np.clip(np.nan_to_num(log_size) + channels.LOG_SIZE_SHIFT, 0, 6))
     return float(cells * (window.width * window.height / foliage.size) ** 0.5)
 
 
-def _around(found: np.ndarray, window: Crop, whole: Crop, zoom: float) -> Crop:
+def _around(found: Mask, window: Crop, whole: Crop, zoom: float) -> Crop:
     """The found cells with a margin, grown to sides that the network takes without stretching."""
     left, top, width, height = cv2.boundingRect(found.view(np.uint8))
     spans = []
