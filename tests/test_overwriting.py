@@ -16,6 +16,7 @@ import rgbdseg
 from rgbdseg import Camera, Segmentation, synthetic
 from rgbdseg._base.progress import progress_bar
 from rgbdseg.calibration import Calibration
+from rgbdseg.io import frame_writing
 from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import write_frame
 from rgbdseg.methods.models import shipped_model
@@ -150,6 +151,21 @@ def test_a_command_replaces_its_own_output_until_it_is_edited(command, here, nam
     assert command(*words)[0] == 1
     assert command(*words, "--overwrite")[0] == 0
     assert path.read_bytes() == first
+
+
+def test_a_frame_is_added_although_another_writer_brings_the_camera_meanwhile(tmp_path, monkeypatch):
+    frame = rgbdseg.Frame(np.zeros((48, 64, 3), np.uint8), camera=Camera(50, 50, 32, 24, 64, 48))
+
+    def overtaken(path):
+        monkeypatch.undo()
+        try:
+            return frame_writing.read_camera_file(path)
+        finally:
+            write_frame(tmp_path, "1", frame)
+
+    monkeypatch.setattr(frame_writing, "read_camera_file", overtaken)
+    write_frame(tmp_path, "0", frame)
+    assert [files.read().camera for files in list_frames(tmp_path)] == [frame.camera] * 2
 
 
 def test_a_frame_neither_changes_the_folders_camera_nor_inherits_labels(here, scenes):

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from rgbdseg._base.atomic import PathLike, write_files
+from rgbdseg._base.atomic import PathLike, check_place, write_files
 from rgbdseg._base.overwriting import check_outputs, holds, holds_data, refusal
 from rgbdseg._base.seals import is_sealed_image, read_unedited, seal_document, seal_image
 from rgbdseg.geometry.camera import Camera
@@ -49,11 +49,14 @@ def check_frame_place(
         overwrite=overwrite,
     )
     camera_file = folder / CAMERA_FILE
-    if camera is not None and not _states(camera_file, camera, name):
+    if camera is not None:
+        check_place(camera_file)
+    # In this order, since another writer may add the file, with the same camera, at any moment.
+    if camera is not None and holds_data(camera_file) and not _states(camera_file, camera, name):
         check_outputs(
             [camera_file], lambda path: bool(read_unedited(path)), inputs=inputs, overwrite=overwrite
         )
-        if not overwrite and holds_data(camera_file) and set(color.parent.glob("[!.]*")) - {color}:
+        if not overwrite and set(color.parent.glob("[!.]*")) - {color}:
             raise refusal(camera_file, "holds another camera, which the folder's other frames need")
     return obsolete
 
