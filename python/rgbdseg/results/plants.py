@@ -20,6 +20,26 @@ _SEEDLING_REACH = 1.6  # leaves within this many lengths of their middle are one
 _LEVELS = 32
 
 
+def plants_of_leaves(labels: Labels, is_object: Mask, given: Labels | None) -> Labels:
+    """The plant of each id. A leaf without a given plant takes that of most leaves of its group."""
+    plants = np.zeros(is_object.size, np.int32)
+    if given is not None:
+        plants[: given.size] = given[: plants.size]
+        plants *= is_object
+    if plants[is_object].all():
+        return plants
+    groups = np.zeros_like(plants)
+    found = group_into_plants(labels, is_object)
+    groups[list(found)] = list(found.values())
+    if not plants.any():
+        return groups
+    for group in np.unique(groups[is_object & (plants == 0)]):
+        members = is_object & (groups == group)
+        known, counts = np.unique(plants[members & (plants > 0)], return_counts=True)
+        plants[members & (plants == 0)] = known[counts.argmax()] if known.size else plants.max() + 1
+    return plants
+
+
 def group_into_plants(labels: Labels, is_object: Mask) -> dict[int, int]:
     """The plant of each leaf's id. Plants count from 1, in the order of their first leaves."""
     step = max(1, round((labels.size / _WORKING_PIXELS) ** 0.5))

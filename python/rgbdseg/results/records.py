@@ -18,7 +18,6 @@ from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.planes import Plane
 from rgbdseg.geometry.poses import checked_pose
 from rgbdseg.geometry.undistortion import pinhole_view
-from rgbdseg.results.plants import group_into_plants
 
 Record = dict[str, Any]
 
@@ -46,7 +45,7 @@ def measure(
     confidence: Floats,
     support: Plane | None,
     *,
-    of_leaves: bool,
+    plant_of: Labels | None,
     pose: ArrayLike | None,
     threads: int | None,
 ) -> list[Record]:
@@ -57,7 +56,7 @@ def measure(
 
     def surveyed(color: Bytes, depth: Floats, camera: Camera, labels: Labels) -> list[_core.Survey]:
         return _core.survey(
-            color, depth, camera.intrinsics, labels, is_object, support, not of_leaves, threads
+            color, depth, camera.intrinsics, labels, is_object, support, plant_of is None, threads
         )
 
     # Pixels are counted on the image itself, and metres on its view without distortion.
@@ -68,7 +67,6 @@ def measure(
     up = None if support is None else np.array(support[:3])
     if pose is not None:
         up = motion[2, :3]  # the world's z axis is taken to point up
-    plants = group_into_plants(labels, is_object) if of_leaves else {}
     records = []
     for number, survey, shape in zip(ids.tolist(), surveys, shapes, strict=True):
         left, top, right, bottom = survey.bounds
@@ -76,7 +74,7 @@ def measure(
         record.update(zip(_BOUNDS + _COLOR, (left, top, right + 1, bottom + 1, *survey.color), strict=True))
         record.update(
             id=number,
-            plant_id=plants.get(number),
+            plant_id=None if plant_of is None else int(plant_of[number]),
             confidence=float(confidence[number]),
             area_px=survey.pixels,
             valid_depth_share=survey.with_depth / max(survey.pixels, 1),

@@ -22,6 +22,7 @@ from rgbdseg.geometry.planes import Plane
 from rgbdseg.io.images import encode_color
 from rgbdseg.results import coco, drawing, inventory, ply, records, saving, storing
 from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
+from rgbdseg.results.plants import plants_of_leaves
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +38,7 @@ class Segmentation:
         support: (a, b, c, d), where ax + by + cz + d is a point's height in metres above the plane
             that the objects stand on. None without depth, a camera or such a plane.
         of_leaves: whether the objects are leaves, which are measured as sheets and grouped into plants.
+        given_plants: indexed by id; the plants of leaves, where more is known than the picture shows.
     """
 
     frame: Frame
@@ -45,6 +47,14 @@ class Segmentation:
     confidence: Floats
     support: Plane | None
     of_leaves: bool = False
+    given_plants: Labels | None = None
+
+    @cached_property
+    def plant_of(self) -> Labels:
+        """int32, indexed by id: the plant of each leaf, from 1, and 0 for any other segment."""
+        if not self.of_leaves:
+            return np.zeros(self.is_object.size, np.int32)
+        return plants_of_leaves(self.labels, self.is_object, self.given_plants)
 
     @cached_property
     def objects(self) -> Labels:
@@ -84,7 +94,7 @@ class Segmentation:
             self.is_object,
             self.confidence,
             self.support,
-            of_leaves=self.of_leaves,
+            plant_of=self.plant_of if self.of_leaves else None,
             pose=pose,
             threads=threads,
         )
@@ -184,7 +194,7 @@ class Segmentation:
             self.is_object,
             self.confidence,
             self.support,
-            of_leaves=self.of_leaves,
+            plant_of=self.plant_of if self.of_leaves else None,
             origin=origin,
         )
 

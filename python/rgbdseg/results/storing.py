@@ -79,7 +79,7 @@ def with_index(
     confidence: Floats,
     support: Plane | None,
     *,
-    of_leaves: bool,
+    plant_of: Labels | None,
     origin: Mapping[str, str] | None,
 ) -> dict[str, bytes]:
     """The files, followed by the index that lists them. `origin` is what a batch knows them by."""
@@ -90,10 +90,11 @@ def with_index(
         "timestamp": frame.timestamp,
         "camera": frame.camera and frame.camera.fields(),
         "support": support,
-        "of_leaves": of_leaves,
+        "of_leaves": plant_of is not None,
         "largest_id": is_object.size - 1,
         "objects": np.flatnonzero(is_object).tolist(),
         "confidence": dict(zip(ids.tolist(), confidence[ids].tolist(), strict=True)),
+        **({} if plant_of is None else {"plants": plant_of[is_object].tolist()}),
         **(origin or {}),
         "crc32": list(map(zlib.crc32, files.values())),
     }
@@ -120,6 +121,7 @@ def read_result(folder: PathLike, frame: Frame | None) -> dict[str, Any]:
             "confidence": confidence,
             "support": index["support"] and tuple(index["support"]),
             "of_leaves": index["of_leaves"],
+            "given_plants": _read_plants(index, largest_id),
         }
     except (
         KeyError,
@@ -156,6 +158,14 @@ def _read_ids(saved: Inventory) -> tuple[Labels, list[int], int]:
     elif labels.max() > stated:
         raise ValueError(f"its labels do not belong to its {INDEX_FILE}")
     return labels, objects, check_integer("the largest id", max(stated, int(labels.max())), 0, most)
+
+
+def _read_plants(index: Mapping[str, Any], largest_id: int) -> Labels | None:
+    if "plants" not in index:
+        return None
+    plants = np.zeros(largest_id + 1, np.int32)
+    plants[index["objects"]] = [check_integer("a plant", n, 1, _MOST_SPARSE_IDS) for n in index["plants"]]
+    return plants
 
 
 def _read_frame(saved: Inventory, pixels: int) -> Frame:
