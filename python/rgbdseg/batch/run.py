@@ -89,7 +89,8 @@ def segment_folder(
         scheduler: the address of a Dask scheduler, whose workers see the same files by the same paths.
         progress: False hides the bar that a terminal shows.
         overwrite: also replace edited results, files that are not ours, and the batch of another folder.
-        reading: `camera`, `depth_scale`, `depth_format` and `calibration`, as for `read_frame`.
+        reading: `camera`, `depth_scale`, `depth_format`, `calibration` and `mm_per_pixel`, as for
+            `read_frame`.
     """
     if workers is not None:
         workers = check_integer("workers", workers, 1, 100_000)

@@ -21,6 +21,7 @@ def describe_frame(frame: Frame) -> str:
         if camera
         else "no camera given, so a typical field of view is assumed"
     )
+    lens += f", {frame.mm_per_pixel:g} mm a pixel" if frame.mm_per_pixel else ""
     warnings = "".join(f"\nwarning: {text}" for text in frame_doubts(frame).values())
     return f"frame: {width}x{height}, {lens}\ndepth: {_describe_depth(frame)}{warnings}"
 

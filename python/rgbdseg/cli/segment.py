@@ -46,6 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "depth", type=Path, metavar="DEPTH", nargs="?", help="the depth map, registered to it"
     )
     add_input_options(parser)
+    parser.add_argument(
+        "--mm-per-pixel", type=float, metavar="MM", help="the scale of photographs, to measure them in metres"
+    )
     add_folder_options(parser)
     add_ros_options(parser)
     parser.add_argument(
@@ -81,7 +84,7 @@ def _segment_frame(args: argparse.Namespace, method: Method) -> int:
     names = result_names(of_leaves=method.finds_leaves, export=args.export, keep_frame=True)
     check_result_folder(args.output, dict.fromkeys(names), inputs=inputs, overwrite=args.overwrite)
     check_writable(args.output / INDEX_FILE)
-    frame = read_frame(args.color, args.depth, **input_options(args))
+    frame = read_frame(args.color, args.depth, **input_options(args), mm_per_pixel=args.mm_per_pixel)
     mask = read_mask(args.mask) if args.mask else None
     workspace = as_workspace(args.workspace)
     print(describe_frame(frame))
@@ -106,6 +109,7 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
     if args.depth:
         raise ValueError(f"{args.color} holds many frames: give either one folder or bag, or two images")
     reading = input_options(args) | folder_options(args) | ros_options(args)
+    reading["mm_per_pixel"] = args.mm_per_pixel
     print(summarise(list_frames(args.color, **reading)), flush=True)
     try:
         report = segment_folder(

@@ -64,6 +64,8 @@ def _measures(frames: Listing, read: Sequence[Reading]) -> Iterator[str]:
         yield f"camera: {sizes}, focal length {_span(lengths)} px{origin}"
     else:
         yield f"camera: {sizes}, no camera found, so a typical field of view is assumed"
+    if frames[0].mm_per_pixel:
+        yield f"scale: {frames[0].mm_per_pixel:g} mm a pixel"
     if not (with_depth := [one for one in read if one.depth_scale is not None]):
         yield "depth: none, so only colour is used"
         return
@@ -78,7 +80,8 @@ def _measures(frames: Listing, read: Sequence[Reading]) -> Iterator[str]:
 def _doubts(frames: Listing, read: Sequence[Reading]) -> Iterator[str]:
     if lacking := [files.color for files in frames if files.depth is not None and not files.depth.exists()]:
         yield f"{len(lacking)} of {len(frames)} frames have no depth map and will fail: {_some(lacking)}"
-    if blind := [one for one in read if one.depths is not None and one.focal_length is None]:
+    blind = [one for one in read if one.depths is not None and one.focal_length is None]
+    if blind and not frames[0].mm_per_pixel:
         yield f"no camera for {_share(blind, read, frames)}, so nothing is measured in metres: give --camera"
     by_kind = defaultdict(list)
     for reading in read:

@@ -20,6 +20,7 @@ from rgbdseg.geometry.relief import relief_picture
 
 MAX_PIXELS = 50_000_000
 LEAST_FOCAL_PER_SIDE = 1 / 6  # a view of 143 degrees across the shorter side of the image
+_PIXEL_MILLIMETRES = (1e-5, 1e5)  # from a microscope to a satellite
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -37,6 +38,8 @@ class Frame:
         name: what to call the frame in tables and folders.
         timestamp: when it was taken, in seconds.
         pose: (4, 4), from the camera to the world, in metres.
+        mm_per_pixel: the width of one pixel on the things shown. It makes a photograph metric; where there
+            are depth and a camera, those are used instead.
 
     The frame holds its own copies: `color` as uint8, and `depth` as float32 metres with NaN for missing.
     Its `depth_scale` records the unit that the given values were read in.
@@ -52,6 +55,7 @@ class Frame:
     name: str | None
     timestamp: float | None
     pose: Doubles | None
+    mm_per_pixel: float | None
 
     def __init__(
         self,
@@ -63,6 +67,7 @@ class Frame:
         name: str | None = None,
         timestamp: float | None = None,
         pose: ArrayLike | None = None,
+        mm_per_pixel: float | None = None,
     ) -> None:
         camera = as_camera(camera)
         if depth_scale is not None:
@@ -83,13 +88,19 @@ class Frame:
         vars(self).update(
             color=rgb, depth=metres, camera=camera, depth_scale=depth_scale, name=name, timestamp=timestamp
         )
-        vars(self).update(pose=whole_pose(pose))
+        vars(self).update(pose=whole_pose(pose), mm_per_pixel=checked_pixel_size(mm_per_pixel))
 
     def with_pose(self, pose: ArrayLike | None) -> Frame:
         """The same images, taken from this (4, 4) pose of the camera in the world."""
         posed = copy(self)
         vars(posed).update(pose=whole_pose(pose))
         return posed
+
+    def with_scale(self, mm_per_pixel: float | None) -> Frame:
+        """The same images, in which one pixel is this many millimetres wide."""
+        scaled = copy(self)
+        vars(scaled).update(mm_per_pixel=checked_pixel_size(mm_per_pixel))
+        return scaled
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -113,6 +124,12 @@ def check_size(width: int, height: int, what: str = "the image") -> None:
     if width * height > MAX_PIXELS:
         limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"
         raise ValueError(f"{what} is {width}x{height}, over {limit}: shrink or crop it")
+
+
+def checked_pixel_size(mm_per_pixel: float | None) -> float | None:
+    if mm_per_pixel is None:
+        return None
+    return check_number("mm_per_pixel", mm_per_pixel, *_PIXEL_MILLIMETRES, positive=True)
 
 
 def checked_images(

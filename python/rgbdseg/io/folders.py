@@ -12,6 +12,7 @@ from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import checked_pixel_size
 from rgbdseg.io.cameras import CameraFile, read_camera_file
 from rgbdseg.io.frame_files import FrameFiles as FrameFiles
 from rgbdseg.io.frames import as_stated, check_options, load_calibration
@@ -40,6 +41,7 @@ def list_frames(
     camera: Camera | PathLike | None = None,
     depth_format: str | None = None,
     calibration: Calibration | PathLike | None = None,
+    mm_per_pixel: float | None = None,
     ignore: str | Iterable[str] = (),
     background: Iterable[int] = (),
     **ros: Any,
@@ -47,7 +49,7 @@ def list_frames(
     """The frames of a folder, or else of its subfolders, in natural order: "2" comes before "10".
 
     Files pair by what their names have in common once the words for colour, depth and labels are taken
-    out. The first four options are those of `read_frame`, and override what the folder states. A ROS
+    out. The first five options are those of `read_frame`, and override what the folder states. A ROS
     bag, as a file or a folder, gives its frames in the order of their stamps.
 
     Args:
@@ -59,12 +61,12 @@ def list_frames(
     if not root.exists():
         raise FileNotFoundError(f"{root} does not exist")
     if is_bag(root):
-        files, given = _from_options(root, camera, depth_scale, depth_format, calibration)
+        files, given = _from_options(root, camera, depth_scale, depth_format, calibration, mm_per_pixel)
         return Listing(list_bag(root, _with_camera(files, given), RosOptions(**ros), notes := Notes()), notes)
     check_unused(ros, root)
     if not root.is_dir():
         raise NotADirectoryError(f"{root} is a file, but a folder of frames is needed")
-    template, given = _from_options(root, camera, depth_scale, depth_format, calibration)
+    template, given = _from_options(root, camera, depth_scale, depth_format, calibration, mm_per_pixel)
     ids = tuple(check_integer("a background id", one, 0, 2**31 - 1) for one in background)
 
     notes = Notes()
@@ -120,13 +122,14 @@ def _from_options(
     depth_scale: float | None,
     depth_format: str | None,
     calibration: Calibration | PathLike | None,
+    mm_per_pixel: float | None = None,
 ) -> tuple[FrameFiles, CameraFile | None]:
     check_options(camera, depth_scale, depth_format, calibration)
     rig = Path(calibration) if isinstance(calibration, str | os.PathLike) else None
     files = FrameFiles(
         path.stem, path, stated=as_stated(None if isinstance(camera, str | os.PathLike) else camera),
         depth_scale=depth_scale, depth_format=depth_format, calibration=load_calibration(calibration),
-        metadata=(rig,) if rig else (), camera_file=rig,
+        metadata=(rig,) if rig else (), camera_file=rig, mm_per_pixel=checked_pixel_size(mm_per_pixel),
     )  # fmt: skip
     return files, read_camera_file(camera) if isinstance(camera, str | os.PathLike) else None
 

@@ -27,6 +27,7 @@ class FrameFiles:
         stated: the camera and the unit of integer depth, as the folder gives them.
         depth_scale: metres per unit, in place of the stated one.
         timestamp: in seconds.
+        mm_per_pixel: the scale of a photograph, as for `Frame`.
         metadata: the files that gave its camera and time. One of them is the `camera_file`.
         pose: (4, 4), from the camera to the world, in metres.
         scene: in a folder of several scenes, the subfolder. Poses and ids hold within one.
@@ -52,6 +53,7 @@ class FrameFiles:
     background: tuple[int, ...] = ()
     fault: str | None = None
     labels_fault: str | None = None
+    mm_per_pixel: float | None = None
 
     @property
     def camera(self) -> Camera | None:
@@ -94,6 +96,7 @@ class FrameFiles:
             calibration=self.calibration,
             name=self.name,
             timestamp=self.timestamp,
+            mm_per_pixel=self.mm_per_pixel,
         ).with_pose(self.pose)
 
     def read_truth(self) -> tuple[Labels, Mask]:

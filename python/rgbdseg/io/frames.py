@@ -15,7 +15,7 @@ from rgbdseg._base.checks import check_choice, check_number
 from rgbdseg.geometry import depth_encodings
 from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.depth_units import depth_in_metres, one_channel
-from rgbdseg.geometry.frame import Frame, checked_images
+from rgbdseg.geometry.frame import Frame, checked_images, checked_pixel_size
 from rgbdseg.io.cameras import StatedCamera, read_camera_file
 from rgbdseg.io.depth_files import decoded, from_disparity, is_disparity
 from rgbdseg.io.frame_parts import read_parts
@@ -35,6 +35,7 @@ def read_frame(
     calibration: Calibration | PathLike | None = None,
     name: str | None = None,
     timestamp: float | None = None,
+    mm_per_pixel: float | None = None,
 ) -> Frame:
     """Read a colour image, its depth map and their camera, or one file that holds several of them.
 
@@ -46,11 +47,17 @@ def read_frame(
         calibration: registers the depth to the colour camera, and takes the place of `camera`.
         name: by default, the stem of the first file.
         timestamp: in seconds.
+        mm_per_pixel: the scale of a photograph, as for `Frame`.
     """
     check_options(camera, depth_scale, depth_format, calibration)
     files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
     first, last = Path(color or depth or ""), Path(depth or color or "")
     name = first.stem if name is None else name
+    known: dict[str, Any] = {
+        "name": name,
+        "timestamp": timestamp,
+        "mm_per_pixel": checked_pixel_size(mm_per_pixel),
+    }
     camera_file = Path(camera) if isinstance(camera, str | os.PathLike) else None
     lens, stated_scale = as_stated(camera, first)
     rig = load_calibration(calibration)
@@ -61,7 +68,7 @@ def read_frame(
             if rig is not None or depth_format is not None:
                 raise ValueError("calibration and depth_format apply to depth: give a depth map too")
             lens = lens or parts.camera or snapshot_camera(first)
-            return Frame(image, None, lens, depth_scale=depth_scale, name=name, timestamp=timestamp)
+            return Frame(image, None, lens, depth_scale=depth_scale, **known)
         if image is not None:
             _check_upright(first, image, values)
         values = one_channel(values)
@@ -73,10 +80,10 @@ def read_frame(
             if image is None:
                 raise ValueError("a calibration registers depth to a colour image: give that image first")
             values = values if raw else depth_in_metres(values, depth_scale)[0]
-            return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp)
+            return rig.frame(image, values, raw=raw, name=name, timestamp=timestamp).with_scale(mm_per_pixel)
         own = _own_camera(parts.camera, first, last, values if image is None else image, values)
         values = depth_encodings.kinect_metres(values) if raw else values
-        return Frame(image, values, lens or own, depth_scale=depth_scale, name=name, timestamp=timestamp)
+        return Frame(image, values, lens or own, depth_scale=depth_scale, **known)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{files}: {error}") from None
 

@@ -88,6 +88,7 @@ def with_index(
         "files": list(files),
         "name": frame.name,
         "timestamp": frame.timestamp,
+        **({"mm_per_pixel": frame.mm_per_pixel} if frame.mm_per_pixel else {}),
         "camera": frame.camera and frame.camera.fields(),
         "support": support,
         "of_leaves": plant_of is not None,
@@ -109,6 +110,11 @@ def read_result(folder: PathLike, frame: Frame | None) -> dict[str, Any]:
         index = saved.index
         labels, objects, largest_id = _read_ids(saved)
         frame = frame or _read_frame(saved, labels.size)
+        frame = (
+            frame.with_scale(index["mm_per_pixel"])
+            if "mm_per_pixel" in index and not frame.mm_per_pixel
+            else frame
+        )
         if frame.shape != labels.shape:
             raise ValueError(f"its labels have the shape {labels.shape}, but the frame has {frame.shape}")
         is_object, confidence = np.zeros(largest_id + 1, bool), np.zeros(largest_id + 1, np.float32)

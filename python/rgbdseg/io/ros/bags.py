@@ -54,7 +54,7 @@ class BagFrame(FrameFiles):
             )
         except (TypeError, ValueError) as error:
             raise ValueError(f"{self.color}, frame {self.name}: {error}") from None
-        return frame.with_pose(self.pose)
+        return frame.with_pose(self.pose).with_scale(self.mm_per_pixel)
 
 
 def list_bag(path: Path, given: FrameFiles, options: RosOptions, notes: Notes) -> list[FrameFiles]:
