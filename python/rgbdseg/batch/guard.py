@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from rgbdseg._base.overwriting import CURE, check_outputs, identity, refusal
 from rgbdseg.batch.manifest import Manifest
+from rgbdseg.batch.origins import is_drawn_on
 from rgbdseg.batch.stamps import images_digest
 from rgbdseg.batch.store import Store, stored_results
 from rgbdseg.io.folders import FrameFiles
-from rgbdseg.io.images import read_image
-from rgbdseg.io.labels import read_ids
-from rgbdseg.results.inventory import BATCH_FILE, OVERLAY_FILE, TABLES, Inventory
-
-_DIMMING = 0.6  # of the background, in the overlays of 0.1.0
+from rgbdseg.results.inventory import BATCH_FILE, TABLES, Inventory
 
 
 def check_output(
@@ -77,11 +72,6 @@ def _holds_only_these(store: Store, frames: Sequence[FrameFiles]) -> bool:
 def _pictures(saved: Inventory, files: FrameFiles) -> bool:
     """Whether the overlay was drawn on this frame."""
     try:
-        color, overlay = files.read().color, read_image(saved.folder / OVERLAY_FILE)
-        background = read_ids(saved.id_image("objects")) == 0
-        if color.shape != overlay.shape or background.shape != color.shape[:2]:
-            return False
+        return is_drawn_on(saved, files.read().color)
     except (OSError, ValueError):
-        return True  # nothing says otherwise, and a frame that cannot be read replaces nothing
-    agrees = (np.abs(color[background] * _DIMMING - overlay[background]) <= 1).all(axis=1)
-    return bool(2 * agrees.sum() >= agrees.size)
+        return True  # a frame that cannot be read replaces nothing

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any
 
 from rgbdseg._base.atomic import replacing, write_file
 from rgbdseg._base.documents import encode_document
+from rgbdseg.batch.reading import encode_reading, paths_to
 from rgbdseg.batch.store import frame_folder, stored_results
 from rgbdseg.results.inventory import (
     BATCH_FILE,
@@ -49,10 +49,9 @@ class Manifest:
         return bool(self.earlier_files)
 
     def names_folder(self, folder: Path) -> bool:
-        """By its whole path, or by the path from the output, so that the two can be moved together."""
         stated = self.fields.get("folder")
         return isinstance(stated, dict) and any(
-            stated.get(kind) == path for kind, path in self._paths_to(folder).items()
+            stated.get(kind) == path for kind, path in paths_to(folder, self.root).items()
         )
 
     def is_ours(self, path: Path) -> bool:
@@ -68,10 +67,9 @@ class Manifest:
         return path.name == COCO_FILE or _agrees_with_frames(path)
 
     @contextmanager
-    def running(self, folder: Path | None) -> Iterator[None]:
-        """Marks the tables as not current while frames change. With no `folder`, the earlier one stands."""
-        fields = {"files": [], "failures": {}, **self.fields, "current": False}
-        self._write(fields if folder is None else {**fields, "folder": self._paths_to(folder)})
+    def running(self, source: Mapping[str, Any]) -> Iterator[None]:
+        """Marks the tables as not current while frames change. `source` is from `describe_input`."""
+        self._write({"files": [], "failures": {}, **self.fields, "current": False, **source})
         try:
             yield
         except BaseException:
@@ -86,9 +84,11 @@ class Manifest:
         else:
             (self.root / BATCH_FILE).unlink()
 
-    def publish(self, folder: Path, tables: Sequence[Path], outcome: Mapping[str, object]) -> None:
+    def publish(
+        self, source: Mapping[str, Any], tables: Sequence[Path], outcome: Mapping[str, object]
+    ) -> None:
         fields = {
-            "folder": self._paths_to(folder),
+            **source,
             "current": True,
             "files": [path.name for path in tables],
             "crc32": {path.name: file_crc32(path) for path in tables},
@@ -102,10 +102,9 @@ class Manifest:
     def _write(self, fields: Mapping[str, object]) -> None:
         write_file(self.root / BATCH_FILE, encode_document(BATCH_FORMAT_VERSION, fields))
 
-    def _paths_to(self, folder: Path) -> dict[str, str]:
-        target, start = folder.resolve(), self.root.resolve()
-        relative = os.path.relpath(target, start) if target.drive == start.drive else target
-        return {"absolute": target.as_posix(), "relative": Path(relative).as_posix()}
+    def describe_input(self, folder: Path, reading: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields from which the frames can be listed again."""
+        return {"folder": paths_to(folder, self.root), "reading": encode_reading(reading, self.root)}
 
 
 def _agrees_with_frames(table: Path) -> bool:

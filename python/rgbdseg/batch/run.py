@@ -119,8 +119,9 @@ def segment_folder(
     ):
         manifest = Manifest.read(root)
         is_other_batch = check_output(store, manifest, Path(folder), frames, names, inputs)
+        source = manifest.describe_input(Path(folder), reading)
         with (
-            manifest.running(None if is_other_batch else Path(folder)),
+            manifest.running({} if is_other_batch else source),
             blamed_on(root),
             Summary(
                 store.scratch, of_leaves=method.finds_leaves, with_coco="coco" in choices.export
@@ -140,7 +141,7 @@ def segment_folder(
                 return report
             if is_other_batch:
                 _remove_others(store, frames)
-            manifest.publish(Path(folder), summary.finish(), asdict(report))
+            manifest.publish(source, summary.finish(), asdict(report))
     return report
 
 

@@ -46,8 +46,13 @@ class Store:
 
 def stored_results(root: Path) -> Iterator[Inventory]:
     """The results that a batch wrote, whichever frames they are of."""
+    return (saved for saved in results_in(root) if "stamp" in saved.index)
+
+
+def results_in(root: Path) -> Iterator[Inventory]:
+    """Those of a batch, and any that were saved in their places."""
     for folder in sorted(root.iterdir()):
-        if not folder.name.startswith(".") and (saved := Inventory.find(folder)) and "stamp" in saved.index:
+        if not folder.name.startswith(".") and (saved := Inventory.find(folder)):
             yield saved
 
 

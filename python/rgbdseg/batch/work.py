@@ -95,7 +95,8 @@ class Work:
             return task
         if not self.store.overwrite:
             if saved.edited:
-                return self._keep(task, saved, f"{', '.join(saved.edited)} changed after rgbdseg wrote it")
+                changes = f"{', '.join(saved.edited)} changed after rgbdseg wrote it"
+                return self._keep(task, saved, "it is marked as checked" if saved.checked else changes)
             if self.resumes and "stamp" not in saved.index:
                 return self._keep(task, saved, "another result was saved in place of the batch's")
         if saved.index.get("stamp") != task.stamp or saved.changed:

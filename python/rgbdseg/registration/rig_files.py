@@ -57,7 +57,7 @@ def is_our_calibration(path: Path) -> bool:
 def read(path: PathLike) -> dict[str, Any]:
     """The arguments of a Calibration. A KeyError names what the file lacks."""
     fields = parse_document(Path(path))
-    return _from_opencv(fields) if _is_opencv(path) else _from_json(fields)
+    return _from_opencv(fields) if _is_opencv(path) else from_json(fields)
 
 
 def _lens_fields(lens: Lens) -> dict[str, object]:
@@ -68,7 +68,7 @@ def _is_opencv(path: PathLike) -> bool:
     return Path(path).suffix.lower() in _OPENCV_SUFFIXES
 
 
-def _from_json(fields: Any) -> dict[str, Any]:
+def from_json(fields: Any) -> dict[str, Any]:
     check_version(fields["version"], FORMAT_VERSION)
     lenses = {
         name: Lens(

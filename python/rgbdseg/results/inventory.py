@@ -73,10 +73,20 @@ class Inventory:
         names = [name for name in self.files if not self.is_unchanged(name)]
         return (*names, INDEX_FILE) if seal_of(self.index) is False else tuple(names)
 
+    @property
+    def checked(self) -> bool:
+        """Whether someone has corrected the result, or found it right."""
+        return self.index.get("checked") is True
+
     @cached_property
-    def edited(self) -> tuple[str, ...]:
+    def edited_files(self) -> tuple[str, ...]:
         """The changed files that still open, and so may hold someone's work."""
         return tuple(name for name in self.changed if _opens(self.folder / name))
+
+    @property
+    def edited(self) -> tuple[str, ...]:
+        """The `edited_files`, or failing those the index of a checked result."""
+        return self.edited_files or ((INDEX_FILE,) if self.checked else ())
 
     def is_unchanged(self, name: str) -> bool:
         path = self.folder / name

@@ -1,5 +1,6 @@
 """Putting a result's files into a folder, under the rule of what may be replaced."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -51,8 +52,10 @@ def check_result_folder(
         protect_inputs(inputs, [folder / name for name in (*files, *listed)])
         if batch:
             raise refusal(folder, "holds the batch of a folder of frames")
-        if earlier and earlier.edited:
-            raise refusal(folder / earlier.edited[0], "was edited after rgbdseg wrote it")
+        if earlier and earlier.edited_files:
+            raise refusal(folder / earlier.edited_files[0], "was edited after rgbdseg wrote it")
+        if earlier and earlier.checked and not _corrects_same_frame(files.get(INDEX_FILE), earlier):
+            raise refusal(folder, "holds a result that is marked as checked")
 
     def is_ours(path: Path) -> bool:
         data = files[path.name]
@@ -71,6 +74,12 @@ def write_result(folder: PathLike, files: Mapping[str, bytes], *, overwrite: boo
         with replacing(root, obsolete=earlier) as draft:
             for name, data in files.items():
                 (draft / name).write_bytes(data)
+
+
+def _corrects_same_frame(index: bytes | None, earlier: Inventory) -> bool:
+    """Only checked results have this checksum."""
+    checksum = index and json.loads(index).get("color_crc32")
+    return checksum is not None and checksum == earlier.index.get("color_crc32")
 
 
 def _is_cut_index(path: Path) -> bool:

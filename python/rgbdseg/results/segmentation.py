@@ -39,6 +39,7 @@ class Segmentation:
             that the objects stand on. None without depth, a camera or such a plane.
         of_leaves: whether the objects are leaves, which are measured as sheets and grouped into plants.
         given_plants: indexed by id; the plants of leaves, where more is known than the picture shows.
+        checked: whether someone has corrected it, or found it right. Once saved, no rerun replaces it.
     """
 
     frame: Frame
@@ -48,6 +49,7 @@ class Segmentation:
     support: Plane | None
     of_leaves: bool = False
     given_plants: Labels | None = None
+    checked: bool = False
 
     @cached_property
     def plant_of(self) -> Labels:
@@ -195,6 +197,8 @@ class Segmentation:
             self.confidence,
             self.support,
             plant_of=self.plant_of if self.of_leaves else None,
+            checked=self.checked,
+            cup_diameter=cup_diameter,
             origin=origin,
         )
 

@@ -80,6 +80,8 @@ def with_index(
     support: Plane | None,
     *,
     plant_of: Labels | None,
+    checked: bool,
+    cup_diameter: float,
     origin: Mapping[str, str] | None,
 ) -> dict[str, bytes]:
     """The files, followed by the index that lists them. `origin` is what a batch knows them by."""
@@ -96,6 +98,9 @@ def with_index(
         "objects": np.flatnonzero(is_object).tolist(),
         "confidence": dict(zip(ids.tolist(), confidence[ids].tolist(), strict=True)),
         **({} if plant_of is None else {"plants": plant_of[is_object].tolist()}),
+        "cup_diameter": cup_diameter,
+        "checked": checked,
+        **({"color_crc32": zlib.crc32(frame.color.tobytes())} if checked else {}),
         **(origin or {}),
         "crc32": list(map(zlib.crc32, files.values())),
     }
@@ -127,6 +132,7 @@ def read_result(folder: PathLike, frame: Frame | None) -> dict[str, Any]:
             "confidence": confidence,
             "support": index["support"] and tuple(index["support"]),
             "of_leaves": index["of_leaves"],
+            "checked": saved.checked,
             "given_plants": _read_plants(index, largest_id),
         }
     except (
