@@ -22,6 +22,7 @@ void bind_geometry(py::module_& module);
 void bind_grid(py::module_& module);
 void bind_measure(py::module_& module);
 void bind_merge(py::module_& module);
+void bind_metrics(py::module_& module);
 void bind_potts(py::module_& module);
 void bind_render(py::module_& module);
 void bind_tracking(py::module_& module);

@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   rgbdseg::bind_grid(module);
   rgbdseg::bind_measure(module);
   rgbdseg::bind_merge(module);
+  rgbdseg::bind_metrics(module);
   rgbdseg::bind_potts(module);
   rgbdseg::bind_render(module);
   rgbdseg::bind_tracking(module);

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rgbdseg.metrics.matching import Matching
-from rgbdseg.metrics.outlines import count_near, outlines
-from rgbdseg.metrics.overlaps import Overlaps, checked_pair
+from rgbdseg.metrics.outlines import Outlines, count_near
+from rgbdseg.metrics.overlaps import Overlaps, checked_pair, scored_overlaps
+from rgbdseg.metrics.regions import symmetric_best_dice_of
 
 FOUND_DICE = 0.75
 _TOLERANCE_PER_DIAGONAL = 0.003
@@ -32,7 +33,7 @@ def overlap(objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | Non
     >>> overlap([[5, 5, 5, 5]], [[1, 1, 0, 0]])[:2]
     (0.5, 1.0)
     """
-    return _overlap(_match(*_blanked(objects, truth, void)))
+    return _overlap(Matching.of(scored_overlaps(objects, truth, void)))
 
 
 def boundary(objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> PrecisionRecall:
@@ -42,7 +43,7 @@ def boundary(objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | No
     rounded up: 3 pixels at 640×480.
     """
     found, true = _blanked(objects, truth, void)
-    return _boundary(found, true, _match(found, true))
+    return _boundary(found, true, Matching.of(Overlaps.of(true, found)))
 
 
 def share_found(objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> float:
@@ -53,7 +54,7 @@ def share_found(objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike |
     >>> share_found([[1, 1, 2, 0]], [[1, 1, 2, 2]])
     0.5
     """
-    return _share_found(_match(*_blanked(objects, truth, void)))
+    return _share_found(Matching.of(scored_overlaps(objects, truth, void)))
 
 
 def grouping_f(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> float:
@@ -64,8 +65,10 @@ def grouping_f(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | N
     >>> grouping_f([[1, 1, 2, 2]], [[7, 7, 0, 0]])
     1.0
     """
-    found, true = _blanked(labels, truth, void)
-    table = Overlaps.of(true, found)
+    return grouping_f_of(scored_overlaps(labels, truth, void))
+
+
+def grouping_f_of(table: Overlaps) -> float:
     on_objects = np.bincount(table.second, table.pixels * (table.first_ids != 0)[table.first])
     return _overlap(Matching.of(table, 2 * on_objects > table.transposed().areas())).f
 
@@ -73,13 +76,15 @@ def grouping_f(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | N
 def object_scores(
     objects: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None
 ) -> dict[str, float]:
-    """`overlap`, `boundary` and `share_found`, from one matching."""
+    """`overlap`, `boundary`, `share_found` and `symmetric_best_dice`, from one table and one matching."""
     found, true = _blanked(objects, truth, void)
-    matching = _match(found, true)
+    table = Overlaps.of(true, found)
+    matching = Matching.of(table)
     return {
         **{f"overlap_{name}": value for name, value in _overlap(matching)._asdict().items()},
         **{f"boundary_{name}": value for name, value in _boundary(found, true, matching)._asdict().items()},
         "found_75": _share_found(matching),
+        "symmetric_best_dice": symmetric_best_dice_of(table),
     }
 
 
@@ -87,15 +92,11 @@ def _blanked(
     labels: ArrayLike, truth: ArrayLike, void: int | ArrayLike | None
 ) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
     found, true, scored = checked_pair(labels, truth, void)
-    return np.where(scored, found, 0), np.where(scored, true, 0)
-
-
-def _match(found: NDArray[np.integer], true: NDArray[np.integer]) -> Matching:
-    return Matching.of(Overlaps.of(true, found))
+    return (found, true) if scored.all() else (found * scored, true * scored)
 
 
 def _overlap(matching: Matching) -> PrecisionRecall:
-    shared = int(matching.pixels.sum())
+    shared = matching.shared_area
     return _precision_recall(shared, matching.found_area, shared, matching.true_area)
 
 
@@ -103,13 +104,15 @@ def _boundary(found: NDArray[np.integer], true: NDArray[np.integer], matching: M
     if true.ndim != 2:
         raise ValueError(f"boundary scores need images of shape (H, W), not {true.shape}")
     radius = math.ceil(_TOLERANCE_PER_DIAGONAL * math.hypot(*true.shape))
-    found_lines, true_lines = outlines(found, matching.found_ids), outlines(true, matching.true_ids)
-    pairs = [(found_lines[f], true_lines[t]) for f, t in zip(matching.found, matching.true, strict=True)]
+    found_lines, true_lines = Outlines.of(found, matching.found_ids), Outlines.of(true, matching.true_ids)
+    height, width = (side + radius for side in true.shape)
+    found_points = found_lines.laid_out(matching.found, height, width)
+    true_points = true_lines.laid_out(matching.true, height, width)
     return _precision_recall(
-        sum(count_near(found_line, true_line, radius) for found_line, true_line in pairs),
-        sum(map(len, found_lines)),
-        sum(count_near(true_line, found_line, radius) for found_line, true_line in pairs),
-        sum(map(len, true_lines)),
+        count_near(found_points, true_points, width, radius),
+        found_lines.owners.size,
+        count_near(true_points, found_points, width, radius),
+        true_lines.owners.size,
     )
 
 

@@ -29,12 +29,22 @@ class Overlaps:
         changes = np.ones(first.size, bool)
         changes[1:] = (first[1:] != first[:-1]) | (second[1:] != second[:-1])
         starts = np.flatnonzero(changes)
-        first_ids, rows = np.unique(first[starts].astype(np.int64), return_inverse=True)
-        second_ids, columns = np.unique(second[starts].astype(np.int64), return_inverse=True)
+        return cls._summed(first[starts], second[starts], np.diff(starts, append=first.size))
+
+    @classmethod
+    def _summed(cls, first: NDArray[np.integer], second: NDArray[np.integer], pixels: Counts) -> Overlaps:
+        first_ids, rows = np.unique(first.astype(np.int64), return_inverse=True)
+        second_ids, columns = np.unique(second.astype(np.int64), return_inverse=True)
         width = max(second_ids.size, 1)
         cells, cell_of_run = np.unique(rows * width + columns, return_inverse=True)
-        pixels = np.bincount(cell_of_run, np.diff(starts, append=first.size)).astype(np.int64)
-        return cls(first_ids, second_ids, cells // width, cells % width, pixels)
+        sums = np.bincount(cell_of_run, pixels).astype(np.int64)
+        return cls(first_ids, second_ids, cells // width, cells % width, sums)
+
+    def on_objects(self) -> Overlaps:
+        """The table without the pixels that are 0 in the first image."""
+        first, second = self.first_ids[self.first], self.second_ids[self.second]
+        kept = first != 0
+        return self._summed(first[kept], second[kept], self.pixels[kept])
 
     def transposed(self) -> Overlaps:
         return Overlaps(self.second_ids, self.first_ids, self.second, self.first, self.pixels)
@@ -47,6 +57,12 @@ class Overlaps:
         """For each segment of the first image, the entry of its largest overlap."""
         order = np.lexsort((-self.pixels, self.first))
         return order[np.searchsorted(self.first[order], np.arange(self.first_ids.size))]
+
+
+def scored_overlaps(labels: ArrayLike, truth: ArrayLike, void: int | ArrayLike | None) -> Overlaps:
+    """The table of `truth` against `labels`, over the pixels to score."""
+    found, true, scored = checked_pair(labels, truth, void)
+    return Overlaps.of(true, found) if scored.all() else Overlaps.of(true[scored], found[scored])
 
 
 def checked_pair(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rgbdseg.metrics.overlaps import Overlaps, checked_pair
+from rgbdseg.metrics.overlaps import Overlaps, scored_overlaps
 
 
 def consensus(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> float:
@@ -15,9 +15,7 @@ def consensus(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | No
     >>> consensus([[1, 1, 1, 2]], [[7, 7, 7, 7]])
     0.75
     """
-    found, true, scored = checked_pair(labels, truth, void)
-    scored &= true != 0
-    return 2 * _share_in_best_overlaps(Overlaps.of(true[scored], found[scored])) - 1
+    return consensus_of(scored_overlaps(labels, truth, void))
 
 
 def hamming(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None = None) -> float:
@@ -29,8 +27,7 @@ def hamming(labels: ArrayLike, truth: ArrayLike, *, void: int | ArrayLike | None
     >>> hamming([[1, 1, 1, 2]], [[0, 0, 0, 0]])
     0.125
     """
-    found, true, scored = checked_pair(labels, truth, void)
-    return 1 - _share_in_best_overlaps(Overlaps.of(true[scored], found[scored]))
+    return hamming_of(scored_overlaps(labels, truth, void))
 
 
 def symmetric_best_dice(
@@ -43,8 +40,18 @@ def symmetric_best_dice(
     >>> symmetric_best_dice([[1, 1, 0, 0]], [[7, 7, 8, 8]])
     0.5
     """
-    found, true, scored = checked_pair(objects, truth, void)
-    table = Overlaps.of(true[scored], found[scored])
+    return symmetric_best_dice_of(scored_overlaps(objects, truth, void))
+
+
+def consensus_of(table: Overlaps) -> float:
+    return 2 * _share_in_best_overlaps(table.on_objects()) - 1
+
+
+def hamming_of(table: Overlaps) -> float:
+    return 1 - _share_in_best_overlaps(table)
+
+
+def symmetric_best_dice_of(table: Overlaps) -> float:
     return min(_mean_best_dice(table), _mean_best_dice(table.transposed()))
 
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from numpy.typing import ArrayLike
 
-from rgbdseg.metrics.objects import grouping_f, object_scores
-from rgbdseg.metrics.regions import consensus, hamming, symmetric_best_dice
+from rgbdseg.metrics.objects import grouping_f_of, object_scores
+from rgbdseg.metrics.overlaps import scored_overlaps
+from rgbdseg.metrics.regions import consensus_of, hamming_of
 
 SCORES = (
     *(f"{kind}_{part}" for kind in ("overlap", "boundary") for part in ("precision", "recall", "f")),
@@ -37,12 +38,12 @@ def score_frame(
     >>> scores["overlap_precision"], scores["grouping_f"]
     (0.5, 1.0)
     """
+    table = scored_overlaps(labels, truth, void)
     return {
         **object_scores(objects, truth, void=void),
-        "symmetric_best_dice": symmetric_best_dice(objects, truth, void=void),
-        "grouping_f": grouping_f(labels, truth, void=void),
-        "consensus": consensus(labels, truth, void=void),
-        "hamming": hamming(labels, truth, void=void),
+        "grouping_f": grouping_f_of(table),
+        "consensus": consensus_of(table),
+        "hamming": hamming_of(table),
     }
 
 
