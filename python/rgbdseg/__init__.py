@@ -1,23 +1,26 @@
 """Objects and leaves from a colour image and a depth map, at camera rate, on a CPU."""
 
 from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from rgbdseg import channels, game, metrics
+from rgbdseg._base.submodules import load_submodule
 from rgbdseg._base.versions import __version__
-from rgbdseg.evaluation.scoring import evaluate
-from rgbdseg.evaluation.tuning import tune
-from rgbdseg.geometry.camera import Camera
-from rgbdseg.geometry.frame import Frame
-from rgbdseg.geometry.workspace import Workspace
-from rgbdseg.io.frames import read_frame
-from rgbdseg.methods.clustering_game import Game
-from rgbdseg.methods.learned import Leaves, Objects
-from rgbdseg.methods.potts import Potts
-from rgbdseg.methods.settings_files import read_settings, write_settings
-from rgbdseg.pipeline import segment
-from rgbdseg.results.segmentation import Segmentation
-from rgbdseg.tracking import Tracker
+
+if TYPE_CHECKING:
+    from rgbdseg import channels, game, metrics
+    from rgbdseg.evaluation.scoring import evaluate
+    from rgbdseg.evaluation.tuning import tune
+    from rgbdseg.geometry.camera import Camera
+    from rgbdseg.geometry.frame import Frame
+    from rgbdseg.geometry.workspace import Workspace
+    from rgbdseg.io.frames import read_frame
+    from rgbdseg.methods.clustering_game import Game
+    from rgbdseg.methods.learned import Leaves, Objects
+    from rgbdseg.methods.potts import Potts
+    from rgbdseg.methods.settings_files import read_settings, write_settings
+    from rgbdseg.pipeline import segment
+    from rgbdseg.results.segmentation import Segmentation
+    from rgbdseg.tracking import Tracker
 
 __all__ = [
     "Camera",
@@ -41,9 +44,32 @@ __all__ = [
     "write_settings",
 ]
 
+_HOMES = {
+    "Camera": "geometry.camera",
+    "Frame": "geometry.frame",
+    "Game": "methods.clustering_game",
+    "Leaves": "methods.learned",
+    "Objects": "methods.learned",
+    "Potts": "methods.potts",
+    "Segmentation": "results.segmentation",
+    "Tracker": "tracking",
+    "Workspace": "geometry.workspace",
+    "evaluate": "evaluation.scoring",
+    "read_frame": "io.frames",
+    "read_settings": "methods.settings_files",
+    "segment": "pipeline",
+    "tune": "evaluation.tuning",
+    "write_settings": "methods.settings_files",
+}
 
-def __getattr__(name: str) -> ModuleType:
-    """Loads the heavier parts on first use, so that the command line starts quickly."""
-    if name not in ("batch", "calibration", "learning", "sensors", "stereo", "synthetic"):
-        raise AttributeError(f"module 'rgbdseg' has no attribute {name!r}")
-    return import_module(f"rgbdseg.{name}")
+
+def __getattr__(name: str) -> Any:
+    """Loads each part on first use, so that a program or a command pays only for those that it needs."""
+    if name not in _HOMES:
+        return load_submodule(__name__, name)
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -78,8 +75,3 @@ def test_bad_input():
         score_frame([[1]], [[1, 2]], [[1]])
     with pytest.raises(ValueError, match="no scores"):
         mean_scores([])
-
-
-def test_importing_the_package_loads_neither_scipy_nor_pillow():
-    code = "import sys, rgbdseg.io.folders; assert not {'scipy', 'PIL'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)

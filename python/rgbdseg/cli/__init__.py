@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import NoReturn
-
-import cv2
 
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.versions import __version__
@@ -54,9 +55,25 @@ def make_parser(chosen: str) -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _quick_imports() -> Iterator[None]:
+    # NumPy's and OpenCV's idle BLAS threads would spin on the cores that we need; this is 2^18 cycles.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
+    # What is imported lasts as long as the process, so the collector need not search it, now or at the exit.
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    args = make_parser(words[0]).parse_args(words)
+    with _quick_imports() if argv is None else nullcontext():  # given words, we are in another's process
+        args = make_parser(words[0]).parse_args(words)
+    import cv2
+
     # OpenCV's warnings repeat our errors. Before 4.13, the function that silences them is on cv2 itself.
     getattr(cv2.utils, "logging", cv2).setLogLevel(0)
     try:

@@ -24,9 +24,7 @@ from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.cli.ros_options import add_ros_options, ros_options
-from rgbdseg.cli.summary import summarise
 from rgbdseg.geometry.workspace import as_workspace
-from rgbdseg.io.folders import list_frames
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
 from rgbdseg.io.ros.storage import is_bag
@@ -105,6 +103,8 @@ def _segment_frame(args: argparse.Namespace, method: Method) -> int:
 
 def _segment_folder(args: argparse.Namespace, method: Method) -> int:
     from rgbdseg.batch import pools, segment_folder
+    from rgbdseg.cli.summary import summarise
+    from rgbdseg.io.folders import list_frames
 
     if args.depth:
         raise ValueError(f"{args.color} holds many frames: give either one folder or bag, or two images")

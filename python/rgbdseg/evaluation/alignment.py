@@ -54,17 +54,20 @@ def measure_alignment(frame: Frame) -> EdgeFit | None:
         return None
     field = _color_directions(cv2.resize(frame.color, size, interpolation=cv2.INTER_AREA))
     padded = [cv2.getOptimalDFTSize(side + _MOST_SHIFT) for side in field.shape]
-    spectrum = np.fft.fft2(field, padded)
+    spectrum = _spectrum(
+        np.pad(field, [(0, side - old) for side, old in zip(padded, field.shape, strict=True)])
+    )
     points, centre = np.argwhere(edges), (np.array(field.shape) - 1) / 2
+    directions = across[edges]
     shifts = np.arange(-_MOST_SHIFT, _MOST_SHIFT + 1)
     scores = np.zeros((_ZOOMS.size, shifts.size, shifts.size))
     for index, zoom in enumerate(_ZOOMS):
         moved = np.rint((points - centre) * zoom + centre).astype(int)
         inside = ((moved >= 0) & (moved < field.shape)).all(axis=1)
-        drawn = np.zeros(padded, complex)
-        np.add.at(drawn, tuple(moved[inside].T), across[edges][inside])
-        matches = np.fft.ifft2(spectrum * np.fft.fft2(drawn).conj()).real
-        scores[index] = matches[np.ix_(shifts, shifts)] / max(inside.sum(), 0.7 * len(points))
+        drawn = np.zeros(padded, np.complex64)
+        np.add.at(drawn, tuple(moved[inside].T), directions[inside])
+        matches = cv2.idft(cv2.mulSpectrums(spectrum, _spectrum(drawn), 0, conjB=True), flags=cv2.DFT_SCALE)
+        scores[index] = matches[shifts][:, shifts, 0] / max(inside.sum(), 0.7 * len(points))
     near = np.abs(shifts) <= _TOLERATED_SHIFT
     index, row, column = np.unravel_index(scores.argmax(), scores.shape)  # type: ignore[assignment]
     return EdgeFit(
@@ -73,6 +76,11 @@ def measure_alignment(frame: Frame) -> EdgeFit | None:
         float(_ZOOMS[index]),
         (float(shifts[column] / scale), float(shifts[row] / scale)),
     )
+
+
+def _spectrum(field: NDArray[Any]) -> NDArray[Any]:
+    """In OpenCV's form, with the real and the imaginary part as two channels."""
+    return cv2.dft(field.astype(np.complex64, copy=False)[..., None].view(np.float32))
 
 
 def depth_edges(depth: NDArray[Any], widest_shadow: int = _WIDEST_SHADOW) -> tuple[Mask, NDArray[Any]]:
@@ -99,4 +107,5 @@ def _color_directions(color: NDArray[Any] | Bytes) -> NDArray[Any]:
     slopes = cv2.Sobel(color, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(color, cv2.CV_32F, 0, 1)
     field = (slopes**2).sum(axis=2)
     strength = np.abs(field)
-    return np.asarray(field / (strength + np.percentile(strength, 75) + 100))
+    upper_quartile = np.sort(strength, axis=None)[strength.size * 3 // 4]  # np.percentile imports numpy.ma
+    return np.asarray(field / (strength + upper_quartile + 100))

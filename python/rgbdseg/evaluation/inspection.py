@@ -10,8 +10,9 @@ import numpy as np
 from rgbdseg._base.arrays import Labels, Mask
 from rgbdseg._base.errors import one_line
 from rgbdseg.evaluation.alignment import measure_alignment
+from rgbdseg.geometry.depth_units import median_value
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.io.folders import FrameFiles
+from rgbdseg.io.frame_files import FrameFiles
 
 _LEAST_VALID = 0.05
 _USUAL_MEDIAN_METRES = (0.08, 20.0)
@@ -69,7 +70,7 @@ def frame_doubts(frame: Frame) -> dict[str, str]:
     doubts = {}
     if valid.size < _LEAST_VALID * frame.depth.size:
         doubts["sparse"] = f"only {valid.size / frame.depth.size:.1%} of the pixels have depth"
-    median = float(np.median(valid[:: valid.size // 10_000 + 1]))
+    median = median_value(frame.depth)
     if not _USUAL_MEDIAN_METRES[0] <= median <= _USUAL_MEDIAN_METRES[1]:
         doubts["unit"] = (
             f"the median depth is {median:.3g} m: if that is not so, give the metres per unit with "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -68,10 +69,10 @@ def evaluate(
         raise TypeError("a function takes no workspace from evaluate: let it pass its own to segment")
     run = method if callable(method) else segmenter(method, workspace=workspace, seed=seed, threads=threads)
     queue: Iterable[FrameFiles] = frame_list(frames)
-    if progress:
+    if progress and sys.stderr and sys.stderr.isatty():  # tqdm takes longer to import than a frame to score
         from tqdm import tqdm
 
-        queue = tqdm(queue, unit="frame", leave=False, disable=None)
+        queue = tqdm(queue, unit="frame", leave=False)
     scores, failures = {}, {}
     for files in queue:
         try:
