@@ -28,6 +28,7 @@ def frame_digest(files: FrameFiles) -> str:
             labels_fault=None,
             metadata=(),
             camera_file=None,
+            series="",
         ),
         files.image_name,
     )

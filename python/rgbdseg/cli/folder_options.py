@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+from rgbdseg.io.dates import DATE_ORDERS
+
 
 def add_folder_options(parser: argparse.ArgumentParser, *, labelled: bool = False) -> None:
     group = parser.add_argument_group("reading a folder")
@@ -12,6 +14,9 @@ def add_folder_options(parser: argparse.ArgumentParser, *, labelled: bool = Fals
         default=[],
         metavar="NAME",
         help="pass over files and subfolders of this name, in which * stands for anything; may be repeated",
+    )
+    group.add_argument(
+        "--date-order", choices=DATE_ORDERS, help="how to read dates in names such as 03-04-2024"
     )
     if labelled:
         group.add_argument(
@@ -29,6 +34,7 @@ def folder_options(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `list_frames`."""
     return {
         "ignore": args.ignore,
+        "date_order": args.date_order,
         "background": [one for ids in vars(args).get("background", ()) for one in ids],
     }
 

@@ -10,6 +10,7 @@ from statistics import fmean, median
 from rgbdseg._base.sequences import spread
 from rgbdseg.cli.report import describe_unit, printable
 from rgbdseg.evaluation.inspection import Reading, inspect_frame
+from rgbdseg.io.dates import DAY_SECONDS
 from rgbdseg.io.folders import FrameFiles, Listing
 
 FRAMES_READ_BY_RUNS = 4
@@ -46,7 +47,11 @@ def _files(frames: Listing) -> Iterator[str]:
     if posed := sum(files.pose is not None for files in frames):
         yield f"poses: for {_count(posed, 'frame')}"
     if times := [files.timestamp for files in frames if files.timestamp is not None]:
-        yield f"times: for {_count(len(times), 'frame')}, over {round(max(times) - min(times), 3):g} s"
+        span = max(times) - min(times)
+        length = f"{round(span, 3):g} s" if span < DAY_SECONDS else f"{round(span / DAY_SECONDS, 1):g} days"
+        dates = [f"{files.date:%Y-%m-%d}" for files in frames if files.date and span >= DAY_SECONDS]
+        ends = f", from {min(dates)} to {max(dates)}" if dates else ""
+        yield f"times: for {_count(len(times), 'frame')}, over {length}{ends}"
 
 
 def _left_out(frames: Listing) -> Iterator[str]:

@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from rgbdseg._base.atomic import PathLike
-from rgbdseg._base.checks import check_integer
+from rgbdseg._base.checks import check_choice, check_integer
 from rgbdseg._base.sequences import shared_start
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import checked_pixel_size
 from rgbdseg.io.cameras import CameraFile, read_camera_file
+from rgbdseg.io.dates import DATE_ORDERS
 from rgbdseg.io.frame_files import FrameFiles as FrameFiles
 from rgbdseg.io.frames import as_stated, check_options, load_calibration
 from rgbdseg.io.layout.assembly import Assembly
+from rgbdseg.io.layout.dating import dated
 from rgbdseg.io.layout.pairing import two_readings
 from rgbdseg.io.layout.scanning import scan
 from rgbdseg.io.layout.shots import Notes, choose_scenes
@@ -42,17 +44,19 @@ def list_frames(
     depth_format: str | None = None,
     calibration: Calibration | PathLike | None = None,
     mm_per_pixel: float | None = None,
+    date_order: str | None = None,
     ignore: str | Iterable[str] = (),
     background: Iterable[int] = (),
     **ros: Any,
 ) -> Listing:
-    """The frames of a folder, or else of its subfolders, in natural order: "2" comes before "10".
+    """The frames of a folder, or else of its subfolders, by their dates or in natural order: 2 before 10.
 
     Files pair by what their names have in common once the words for colour, depth and labels are taken
     out. The first five options are those of `read_frame`, and override what the folder states. A ROS
     bag, as a file or a folder, gives its frames in the order of their stamps.
 
     Args:
+        date_order: "dmy", "mdy" or "ymd", for names such as 03-04-2024; "none" reads no dates in names.
         ignore: names of files and subfolders to pass over, which may have the wildcards * and ?.
         background: label ids other than 0 that are background; a colour's id is 0xRRGGBB.
         ros: for a bag, `color_topic`, `depth_topic`, `info_topic`, `world_frame` and `registered`.
@@ -60,6 +64,8 @@ def list_frames(
     root = Path(folder)
     if not root.exists():
         raise FileNotFoundError(f"{root} does not exist")
+    if date_order is not None:
+        check_choice("date_order", date_order, DATE_ORDERS)
     if is_bag(root):
         files, given = _from_options(root, camera, depth_scale, depth_format, calibration, mm_per_pixel)
         return Listing(list_bag(root, _with_camera(files, given), RosOptions(**ros), notes := Notes()), notes)
@@ -81,7 +87,7 @@ def list_frames(
     for files in frames:
         if (first := first_of.setdefault(files.name, files)) is not files:
             raise two_readings(f"frame {files.name!r}", first.color, files.color)
-    return Listing(frames, notes)
+    return Listing(dated(frames, date_order, notes), notes)
 
 
 def list_one_frame(

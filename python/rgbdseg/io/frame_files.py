@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from rgbdseg._base.arrays import Doubles, Labels, Mask
@@ -26,7 +27,10 @@ class FrameFiles:
             so that one gap fails that frame and not the whole set. The same holds for `labels`.
         stated: the camera and the unit of integer depth, as the folder gives them.
         depth_scale: metres per unit, in place of the stated one.
-        timestamp: in seconds.
+        timestamp: in seconds. `time_is_inferred` says that it comes from a date or a day number.
+        date: when it was taken, from its timestamp, name or EXIF. A clock's reading counts as UTC.
+        day: the day number in its name, such as 3 for "day03".
+        series: what its name has in common with the other pictures of the same plants.
         mm_per_pixel: the scale of a photograph, as for `Frame`.
         metadata: the files that gave its camera and time. One of them is the `camera_file`.
         pose: (4, 4), from the camera to the world, in metres.
@@ -54,6 +58,10 @@ class FrameFiles:
     fault: str | None = None
     labels_fault: str | None = None
     mm_per_pixel: float | None = None
+    time_is_inferred: bool = False
+    date: datetime | None = None
+    day: float | None = None
+    series: str = ""
 
     @property
     def camera(self) -> Camera | None:

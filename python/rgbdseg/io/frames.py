@@ -17,6 +17,7 @@ from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.depth_units import depth_in_metres, one_channel
 from rgbdseg.geometry.frame import Frame, checked_images, checked_pixel_size
 from rgbdseg.io.cameras import StatedCamera, read_camera_file
+from rgbdseg.io.dates import time_of
 from rgbdseg.io.depth_files import decoded, from_disparity, is_disparity
 from rgbdseg.io.frame_parts import read_parts
 from rgbdseg.io.frame_writing import add_frame
@@ -46,13 +47,14 @@ def read_frame(
         depth_format: "sunrgbd" or "kinect-raw", for depth that is not plain distances.
         calibration: registers the depth to the colour camera, and takes the place of `camera`.
         name: by default, the stem of the first file.
-        timestamp: in seconds.
+        timestamp: in seconds. Unless it or `name` is given, the date in the file's name or EXIF is used.
         mm_per_pixel: the scale of a photograph, as for `Frame`.
     """
     check_options(camera, depth_scale, depth_format, calibration)
     files = " with ".join(str(path) for path in (color, depth, camera) if isinstance(path, str | os.PathLike))
     first, last = Path(color or depth or ""), Path(depth or color or "")
-    name = first.stem if name is None else name
+    if name is None:
+        name, timestamp = first.stem, time_of(first) if timestamp is None else timestamp
     known: dict[str, Any] = {
         "name": name,
         "timestamp": timestamp,

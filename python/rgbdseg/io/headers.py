@@ -7,6 +7,7 @@ import re
 import struct
 import warnings
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _TIFF_PALETTE = 3
 _WIDTH, _HEIGHT, _PHOTOMETRIC = 256, 257, 262
 _STRIPS, _TILES = (273, 279), (324, 325)  # offsets and lengths
 ORIENTATION = 274
+_EXIF, _TIME_TAGS = 0x8769, (36867, 36868, 306)  # when it was taken, digitised and last saved
 
 
 class Header(NamedTuple):
@@ -54,6 +56,25 @@ def read_header(file: BinaryIO) -> Header | None:
         return None
 
 
+def read_exif_time(path: Path) -> str:
+    """Such as "2024:03:13 14:17:28", or empty. No pixels are decoded."""
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            start = file.read(_START_BYTES)
+            if not start.startswith((b"\xff\xd8", b"RIFF", *_TIFF_STARTS)) and b"eXIf" not in start:
+                return ""  # without the time that Pillow takes to load
+            file.seek(0)
+            image = _pillow_readers()[start[:2]](file)
+            if image.format == "PNG" and "exif" not in image.info:
+                return ""  # Pillow would decode it all, to look behind the pixels
+            exif = image.getexif()
+            tags = {**exif, **exif.get_ifd(_EXIF)}
+    except Exception:  # Pillow's errors share no base, and reading the pixels names the fault
+        return ""
+    return next((str(tags[tag]) for tag in _TIME_TAGS if tags.get(tag)), "")
+
+
 def is_whole(data: bytes) -> bool:
     """False for a PNG without its end, which OpenCV may decode in part."""
     return not data.startswith(_PNG_START) or data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
@@ -61,9 +82,14 @@ def is_whole(data: bytes) -> bool:
 
 def open_with_pillow(data: bytes) -> ImageFile:
     """As `Image.open`, without its size limit, which is not ours, and for our formats only."""
+    return _pillow_readers()[data[:2]](BytesIO(data))
+
+
+def _pillow_readers() -> dict[bytes, type[ImageFile]]:
+    """By a file's first two bytes."""
     from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
 
-    readers: dict[bytes, type[ImageFile]] = {
+    return {
         b"\xff\xd8": JpegImagePlugin.JpegImageFile,
         b"BM": BmpImagePlugin.BmpImageFile,
         b"RI": WebPImagePlugin.WebPImageFile,
@@ -71,7 +97,6 @@ def open_with_pillow(data: bytes) -> ImageFile:
         b"II": TiffImagePlugin.TiffImageFile,
         b"MM": TiffImagePlugin.TiffImageFile,
     }
-    return readers[data[:2]](BytesIO(data))
 
 
 def _tiff_header(start: bytes, file: BinaryIO, length: int) -> Header | None:

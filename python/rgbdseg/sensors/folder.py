@@ -16,12 +16,12 @@ from rgbdseg.sensors.base import NOMINAL_RATE, Source
 class Folder(Source):
     """Every frame of a folder or a ROS bag, in order. `options` are those of `list_frames`.
 
-    Unless the folder gives the time of every frame, they count as taken at 30 Hz.
+    Unless the folder gives the time of every frame, other than by a date, they count as taken at 30 Hz.
     """
 
     def __init__(self, path: PathLike, **options: Any) -> None:
         files = list(list_frames(path, **options))
-        if any(entry.timestamp is None for entry in files):
+        if any(entry.timestamp is None or entry.time_is_inferred for entry in files):
             files = [replace(entry, timestamp=index / NOMINAL_RATE) for index, entry in enumerate(files)]
         self._files = deque(files)
 

@@ -19,10 +19,14 @@ _REGISTERED = {"aligned", "align", "registered", "transformed"}
 
 @dataclass
 class Notes:
-    """What a user should know about how a folder was read. `left_out` gives the files by the reason."""
+    """What a user should know about how a folder was read. `left_out` gives the files by the reason.
+
+    `unclear_date` is the warning, if any, about a name whose day and month could be swapped.
+    """
 
     left_out: dict[str, list[Path]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    unclear_date: str | None = None
 
     def leave_out(self, reason: str, entries: Sequence[Entry]) -> None:
         if entries:
