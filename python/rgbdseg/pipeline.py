@@ -14,7 +14,7 @@ from rgbdseg._base.checks import check_integer
 from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.depth_units import as_floats
-from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.frame import Frame, checked_mask
 from rgbdseg.geometry.placement import ANYWHERE, Placement, place
 from rgbdseg.geometry.undistortion import PinholeView, corrected_plane, is_mild, pinhole_view
 from rgbdseg.geometry.workspace import Workspace, as_workspace
@@ -134,15 +134,6 @@ def prepare(
         depth = np.where(inside, depth, np.float32(np.nan))
     intrinsics = frame.camera_or_typical().intrinsics
     return Job(color, depth, intrinsics, inside, seed, threads, placement.support, placement.up)
-
-
-def checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
-    values = np.asarray(mask)
-    if values.dtype.kind not in "buif":
-        raise TypeError(f"mask must be an array of booleans or numbers, not of {values.dtype}")
-    if values.shape != shape:
-        raise ValueError(f"mask must have the frame's shape {shape}, not {values.shape}")
-    return np.ascontiguousarray(values != 0)
 
 
 def _within_range(inside: Mask, depth: Floats, depth_range: tuple[float, float]) -> Mask:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rgbdseg._base.arrays import Bytes, Doubles, Floats
+from rgbdseg._base.arrays import Bytes, Doubles, Floats, Mask
 from rgbdseg._base.checks import check_number
 from rgbdseg.geometry.camera import Camera, as_camera
 from rgbdseg.geometry.colors import as_rgb, is_grey
@@ -141,6 +141,15 @@ def checked_images(
     if color is not None and depth is not None and _look_swapped(color, depth):
         raise ValueError("color and depth look swapped: give the colour image first, then the depth map")
     return color, depth
+
+
+def checked_mask(mask: ArrayLike, shape: tuple[int, int]) -> Mask:
+    values = np.asarray(mask)
+    if values.dtype.kind not in "buif":
+        raise TypeError(f"mask must be an array of booleans or numbers, not of {values.dtype}")
+    if values.shape != shape:
+        raise ValueError(f"mask must have the frame's shape {shape}, not {values.shape}")
+    return np.ascontiguousarray(values != 0)
 
 
 def _image(name: str, values: Any) -> NDArray[Any]:

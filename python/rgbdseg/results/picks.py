@@ -29,7 +29,7 @@ _COVERED_WEIGHT, _CUT_WEIGHT, _REPEAT_WEIGHT = 0.4, 0.4, 0.85
 _FLUSH, _FLUSH_WEIGHT = 0.003, 0.3  # what is no higher than this, in metres, may be printed on the support
 
 
-class _Seen(Protocol):
+class Seen(Protocol):
     """What picking needs of a segmentation."""
 
     @property
@@ -63,7 +63,7 @@ def checked_cup(cup_diameter: float) -> float:
     return check_number("cup_diameter in metres", cup_diameter, 0.001, 0.5)
 
 
-def rank_picks(seen: _Seen, cup_diameter: float, per_object: int, pose: ArrayLike | None) -> list[Record]:
+def rank_picks(seen: Seen, cup_diameter: float, per_object: int, pose: ArrayLike | None) -> list[Record]:
     motion = None if pose is None else checked_pose(pose)
     found, burdens = _search(
         seen, checked_cup(cup_diameter) / 2, check_integer("per_object", per_object, 1, 100)
@@ -93,7 +93,7 @@ def rank_picks(seen: _Seen, cup_diameter: float, per_object: int, pose: ArrayLik
     return picks
 
 
-def covered_by(seen: _Seen) -> dict[int, list[int]]:
+def covered_by(seen: Seen) -> dict[int, list[int]]:
     ids, burdens = np.flatnonzero(seen.is_object), _search(seen, CUP_DIAMETER / 2, 0)[1]
     return {int(id): ids[burden.carried].tolist() for id, burden in zip(ids, burdens, strict=True)}
 
@@ -104,7 +104,7 @@ def _trust(confidence: Floats) -> Floats:
 
 
 def _search(
-    seen: _Seen, radius: float, per_object: int
+    seen: Seen, radius: float, per_object: int
 ) -> tuple[list[tuple[list[int], list[float]]], list[_Burden]]:
     depth, camera = depth_and_camera(seen.frame, "picks")
     up = _TOWARDS_CAMERA if seen.support is None else seen.support[:3]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.planes import Plane
 from rgbdseg.io.images import encode_color
-from rgbdseg.results import coco, drawing, inventory, ply, records, saving, storing
+from rgbdseg.results import coco, drawing, editing, inventory, ply, records, saving, storing, tags
 from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
 from rgbdseg.results.plants import plants_of_leaves
 
@@ -65,7 +65,7 @@ class Segmentation:
         return _core.relabel(self.labels, ids * self.is_object)
 
     def overlay(self, cup_diameter: float | None = CUP_DIAMETER) -> Bytes:
-        """An (H, W, 3) RGB picture of the result, with the picks for this cup, or none for None."""
+        """An (H, W, 3) RGB picture of the objects, their ids, and the picks for this cup, if not None."""
         return self._drawn(self._shown_picks(cup_diameter), cup_diameter)
 
     def _shown_picks(self, cup_diameter: float | None) -> list[records.Record]:
@@ -77,7 +77,8 @@ class Segmentation:
 
     def _drawn(self, picks: list[records.Record], cup_diameter: float | None) -> Bytes:
         picture = drawing.overlay(self.frame.color, self.labels, self.objects)
-        drawing.draw_picks(picture, picks, self.frame.camera_or_typical(), cup_diameter or 0)
+        boxes = drawing.draw_picks(picture, picks, self.frame.camera_or_typical(), cup_diameter or 0)
+        tags.draw_ids(picture, self.objects, np.flatnonzero(self.is_object).tolist(), boxes)
         return picture
 
     def measure(self, pose: ArrayLike | None = None, *, threads: int | None = None) -> list[records.Record]:
@@ -133,6 +134,45 @@ class Segmentation:
         if not own.any():
             raise ValueError(f"no segment has the id {id}")
         return points
+
+    def merge(self, ids: Iterable[int]) -> Segmentation:
+        """A new result in which these segments are one object, with the id of the first object among them.
+
+        Like every correction, it leaves other ids as they are, and its result is `checked`.
+
+        >>> from rgbdseg import segment, synthetic
+        >>> result = segment(synthetic.table(0).frame)
+        >>> ids = [record["id"] for record in result.measure()]
+        >>> len(ids) - len(result.merge(ids[:2]).measure())
+        1
+        """
+        return replace(self, **editing.merge(self, ids))
+
+    def split(self, first: ArrayLike, second: ArrayLike) -> Segmentation:
+        """A new result in which the object that holds both (x, y) pixels is parted between them.
+
+        The seam follows edges of colour and depth, or else a neck. The `second` pixel's part gets a new id.
+        """
+        return replace(self, **editing.split(self, first, second))
+
+    def remove(self, ids: Iterable[int]) -> Segmentation:
+        """A new result in which these objects are background."""
+        return replace(self, **editing.remove(self, ids))
+
+    def add(self, pixel: ArrayLike) -> Segmentation:
+        """A new result in which the segment at this (x, y) pixel is an object.
+
+        From a large stretch of background, only the thing that stands out there is taken, with a new id.
+        """
+        return replace(self, **editing.add(self, pixel))
+
+    def paint(self, mask: ArrayLike) -> Segmentation:
+        """A new result in which the non-zero pixels of an (H, W) mask are one object, with a new id."""
+        return replace(self, **editing.paint(self, mask))
+
+    def regroup(self, ids: Iterable[int], plant: int | None = None) -> Segmentation:
+        """A new result in which these leaves belong to this plant, or by default to a new one."""
+        return replace(self, **editing.regroup(self, ids, plant))
 
     def to_coco(self, file_name: str | None = None) -> dict[str, Any]:
         """A COCO data set of this one image, ready for `json.dump`, with an RLE mask for each object.

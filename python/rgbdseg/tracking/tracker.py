@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Floats
 from rgbdseg._base.checks import check_integer
-from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.frame import Frame, checked_mask
 from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
-from rgbdseg.pipeline import NothingInRange, checked_mask, segment
+from rgbdseg.pipeline import NothingInRange, segment
 from rgbdseg.results.records import Record
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.fusion import Views
