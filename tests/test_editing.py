@@ -125,9 +125,11 @@ def test_add_takes_the_whole_segment_where_nothing_stands_out():
     assert areas(made(painted(), None, SLAB).add((5, 5))) == {1: (~SLAB).sum(), 2: SLAB.sum()}
 
 
-def test_paint_takes_pixels_from_others_and_drops_those_that_it_covers():
+def test_paint_takes_pixels_from_others_and_replaces_those_that_it_mostly_covers():
     result = made(painted(), None, SLAB, disc(10, 10, 5)).paint(LEFT | disc(10, 10, 8))
-    assert areas(result) == {2: (SLAB & ~LEFT).sum(), 4: (LEFT | disc(10, 10, 8)).sum()}
+    assert areas(result) == {2: (SLAB & ~LEFT).sum(), 3: (LEFT | disc(10, 10, 8)).sum()}
+    assert areas(result.paint(disc(80, 110, 5))) == {**areas(result), 5: disc(80, 110, 5).sum()}
+    assert areas(result.paint(abs(ROWS - 60) < 26)) == {2: 51 * 160}
 
 
 def test_leaves_keep_their_plants():
@@ -144,7 +146,7 @@ def test_leaves_keep_their_plants():
     assert plants(result.remove([2, 3])) == {4: 4, 5: 4}
     assert plants(result.remove([2, 3]).add((20, 52))) == {2: 9, 4: 4, 5: 4}
     assert plants(result.add((126, 60))) == {**plants(result), 6: 4}
-    assert plants(result.paint(disc(20, 50, 10)))[6] == 9
+    assert plants(result.paint(disc(20, 50, 10))) == plants(result)
     assert plants(result.regroup([2], 4).regroup([5])) == {2: 4, 3: 9, 4: 4, 5: 10}
 
 

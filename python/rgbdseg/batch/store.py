@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,10 +49,10 @@ def stored_results(root: Path) -> Iterator[Inventory]:
     return (saved for saved in results_in(root) if "stamp" in saved.index)
 
 
-def results_in(root: Path) -> Iterator[Inventory]:
+def results_in(root: Path, but: Container[str] = ()) -> Iterator[Inventory]:
     """Those of a batch, and any that were saved in their places."""
     for folder in sorted(root.iterdir()):
-        if not folder.name.startswith(".") and (saved := Inventory.find(folder)):
+        if not folder.name.startswith(".") and folder.name not in but and (saved := Inventory.find(folder)):
             yield saved
 
 

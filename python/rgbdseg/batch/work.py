@@ -101,8 +101,7 @@ class Work:
                 return self._keep(task, saved, "another result was saved in place of the batch's")
         if saved.index.get("stamp") != task.stamp or saved.changed:
             return task
-        parts = {name: (saved.folder / name).read_bytes() for name in saved.files if name in TABLES}
-        return Task(task.files, parts=parts, reused=True)
+        return Task(task.files, parts=stored_parts(saved), reused=True)
 
     def _keep(self, task: Task, saved: Inventory, edit: str) -> Task:
         """An edited result is measured again, so that the run's tables show it as it now is."""
@@ -115,11 +114,7 @@ class Work:
         except (OSError, ValueError) as error:
             return task.failed(f"{kept}, but {one_line(error)}")
         result = replace(result, of_leaves=self.choices.method.finds_leaves)
-        parts = _parts(self._encode(task, result))
-        if set(saved.edited).isdisjoint(ID_IMAGES):
-            for name in set(saved.edited).intersection(parts) - {COCO_FILE}:
-                parts[name] = _edited_table((saved.folder / name).read_bytes(), parts[name])
-        return Task(task.files, parts=parts, edit=edit)
+        return Task(task.files, parts=edited_parts(saved, self._encode(task, result)), edit=edit)
 
     def _segment(self, task: Task) -> Task:
         choices = self.choices
@@ -176,6 +171,19 @@ def _followed(tasks: Iterator[Task]) -> Iterator[Task]:
         tracker = Tracker()
         for task in scene:
             yield task if task.result is None else replace(task, result=tracker.follow(task.result))
+
+
+def stored_parts(saved: Inventory) -> dict[str, bytes]:
+    return {name: (saved.folder / name).read_bytes() for name in saved.files if name in TABLES}
+
+
+def edited_parts(saved: Inventory, measured: dict[str, bytes]) -> dict[str, bytes]:
+    """From the files of the result as it now loads, and any rows that were edited."""
+    parts = _parts(measured)
+    if set(saved.edited).isdisjoint(ID_IMAGES):
+        for name in set(saved.edited).intersection(parts) - {COCO_FILE}:
+            parts[name] = _edited_table((saved.folder / name).read_bytes(), parts[name])
+    return parts
 
 
 def _parts(files: dict[str, bytes]) -> dict[str, bytes]:

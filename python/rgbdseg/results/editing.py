@@ -15,11 +15,13 @@ from rgbdseg._base.arrays import Labels, Mask
 from rgbdseg._base.checks import check_integer, check_number
 from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import checked_mask
+from rgbdseg.results.conduction import Pixel
 from rgbdseg.results.picks import Seen
-from rgbdseg.results.seams import Pixel, like_colored, part_between, thing_at
+from rgbdseg.results.seams import like_colored, part_between, thing_at
 
 Changes = dict[str, Any]
 _SCENERY_SHARE = 0.04  # of the frame
+_REPLACED_SHARE = 2 / 3  # of an object, under a new outline
 _FLUSH = 0.01  # metres
 
 
@@ -94,11 +96,21 @@ def paint(result: _Result, mask: ArrayLike) -> Changes:
     if not chosen.any():
         raise ValueError("the mask holds no pixel that was segmented")
     new = result.is_object.size
-    changes = _changes(result, np.where(chosen, np.int32(new), result.labels), [new])
-    gone = [id for id in np.unique(result.labels[chosen]) if not (changes["labels"] == id).any()]
-    changes["is_object"][gone], changes["confidence"][gone] = False, 0
-    if result.of_leaves:  # of the plant that it covers or touches most; failing that, the picture decides
-        plants = result.plant_of[result.labels[cv2.dilate(chosen.view(np.uint8), np.ones((5, 5))) > 0]]
+    covered = np.bincount(result.labels[chosen], minlength=new) * result.is_object
+    replaced = [
+        id
+        for id in sorted(np.flatnonzero(covered).tolist(), key=lambda id: -covered[id])
+        if covered[id] > _REPLACED_SHARE * np.count_nonzero(result.labels == id)
+    ]
+    id, labels = replaced[0] if replaced else new, result.labels
+    if replaced:  # what sticks out of the new outline becomes one segment of background
+        labels = np.where(np.isin(labels, replaced), np.int32(new), labels)
+    changes = _changes(result, np.where(chosen, np.int32(id), labels), [id, new])
+    changes["is_object"][replaced[1:]], changes["confidence"][replaced[1:]] = False, 0
+    changes["is_object"][new] = not replaced
+    if result.of_leaves and not replaced:
+        # It joins the plant that it touches most. Failing that, the picture decides.
+        plants = result.plant_of[labels[cv2.dilate(chosen.view(np.uint8), np.ones((5, 5))) > 0]]
         changes["given_plants"][new] = np.bincount(plants[plants > 0], minlength=1).argmax()
     return changes
 

@@ -167,7 +167,10 @@ class Segmentation:
         return replace(self, **editing.add(self, pixel))
 
     def paint(self, mask: ArrayLike) -> Segmentation:
-        """A new result in which the non-zero pixels of an (H, W) mask are one object, with a new id."""
+        """A new result in which the non-zero pixels of an (H, W) mask are one object.
+
+        It replaces the objects that it mostly covers, and takes the largest one's id, or else a new id.
+        """
         return replace(self, **editing.paint(self, mask))
 
     def regroup(self, ids: Iterable[int], plant: int | None = None) -> Segmentation:

@@ -1,0 +1,145 @@
+"""Saving a checked result in the place of a stored one, and bringing its batch's tables up to date."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rgbdseg._base.atomic import blamed_on
+from rgbdseg._base.documents import read_json
+from rgbdseg._base.errors import one_line
+from rgbdseg._base.overwriting import check_outputs, refusal
+from rgbdseg.batch.manifest import Manifest
+from rgbdseg.batch.store import Store, open_store, results_in
+from rgbdseg.batch.stored import StoredResult
+from rgbdseg.batch.summary import Summary
+from rgbdseg.batch.work import edited_parts, stored_parts
+from rgbdseg.io.folders import FrameFiles
+from rgbdseg.results.inventory import (
+    COCO_FILE,
+    FRAME_FILE,
+    ID_IMAGES,
+    PLANTS_FILE,
+    PLY_FILE,
+    SEGMENTS_FILE,
+    Inventory,
+    file_crc32,
+)
+from rgbdseg.results.picks import CUP_DIAMETER
+from rgbdseg.results.saving import write_result
+from rgbdseg.results.segmentation import Segmentation
+
+_ORIGIN_KEYS = ("images", "stamp")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A stored result as it was at one time, by which to tell that something else has changed it since."""
+
+    stored: StoredResult
+    inventory: Inventory
+    checksums: tuple[int | None, ...]
+
+    @classmethod
+    def take(cls, stored: StoredResult) -> Snapshot:
+        saved = stored.inventory()
+        return cls(stored, saved, _checksums(saved))
+
+    @property
+    def cup_diameter(self) -> float:
+        return float(self.inventory.index.get("cup_diameter", CUP_DIAMETER))
+
+    def is_current(self) -> bool:
+        return _checksums(self.inventory) == self.checksums
+
+    def encode(self, result: Segmentation, *, with_coco: bool = False) -> dict[str, bytes]:
+        """The files of `result`, with the choices that the stored ones were written with."""
+        saved, source = self.inventory, self.stored.source
+        wanted = {"coco": with_coco or COCO_FILE in saved.files, "ply": PLY_FILE in saved.files}
+        image_name = source.image_name if source else None
+        if image_name is None and COCO_FILE in saved.files and saved.is_unchanged(COCO_FILE):
+            image_name = read_json(saved.folder / COCO_FILE)["images"][0]["file_name"]
+        return result.to_files(
+            keep_frame=FRAME_FILE in saved.files, export=[name for name in wanted if wanted[name]],
+            cup_diameter=self.cup_diameter, image_name=image_name,
+            origin={key: saved.index[key] for key in _ORIGIN_KEYS if key in saved.index},
+        )  # fmt: skip
+
+
+def save_checked(
+    result: Segmentation, opened: Snapshot, batch: Sequence[StoredResult], *, overwrite: bool = False
+) -> Snapshot:
+    """Replace what was `opened` with `result`, marked as checked. `batch` has all the results of its batch.
+
+    Without `overwrite`, FileExistsError is raised, and nothing written, if someone's work would be lost.
+    """
+    stored = opened.stored
+    files = opened.encode(replace(result, checked=True))
+    if stored.batch is None:
+        return _replace(opened, files, overwrite)
+    with open_store(stored.batch) as store:
+        manifest = Manifest.read(store.root)
+        tables = [store.root / name for name in manifest.earlier_files]
+        check_outputs(tables, manifest.is_ours, overwrite=overwrite)
+        saved = _replace(opened, files, overwrite)
+        if tables:  # a first run that was stopped has none
+            _tabulate(store, manifest, batch, stored.name)
+    return saved
+
+
+def _replace(opened: Snapshot, files: dict[str, bytes], overwrite: bool) -> Snapshot:
+    folder = opened.stored.folder
+    if not (overwrite or opened.is_current()):
+        raise refusal(folder, "was changed by something else after it was opened")
+    painted = opened.inventory.edited_files  # what was painted into the ids was taken in on loading
+    write_result(folder, files, overwrite=overwrite or (bool(painted) and set(painted) <= set(ID_IMAGES)))
+    return Snapshot.take(opened.stored)
+
+
+def _tabulate(store: Store, manifest: Manifest, batch: Sequence[StoredResult], corrected: str) -> None:
+    fields = {key: value for key, value in manifest.fields.items() if key not in ("files", "crc32")}
+    fields["edited"] = {**fields.get("edited", {}), corrected: "it is marked as checked"}
+    of_leaves, with_coco = PLANTS_FILE in manifest.earlier_files, COCO_FILE in manifest.earlier_files
+    with blamed_on(store.root), Summary(store.scratch, of_leaves=of_leaves, with_coco=with_coco) as summary:
+        for number, stored in enumerate(_members(store.root, batch), 1):
+            if stored.name in fields.get("stale", fields["failures"]):
+                continue
+            try:
+                saved = stored.inventory()
+                parts = _parts(stored, saved, with_coco)
+            except (OSError, ValueError) as error:  # as in a run, one bad frame does not hold up the others
+                fields["failures"] = {**fields["failures"], stored.name: one_line(error)}
+                continue
+            files = stored.source or FrameFiles(stored.name, Path(), timestamp=saved.index["timestamp"])
+            summary.add(number, files, parts)
+        manifest.publish({}, summary.finish(), fields)
+
+
+def _members(root: Path, batch: Sequence[StoredResult]) -> Iterator[StoredResult]:
+    """Only a run drops the rows of frames that have left the input, and those stay out once it has."""
+    try:
+        with (root / SEGMENTS_FILE).open(encoding="utf-8", newline="") as file:
+            tabled = {row[0].removeprefix("'") for row in csv.reader(file) if row}
+    except (OSError, ValueError, csv.Error):
+        tabled = set()
+    has_input = any(stored.source for stored in batch)
+    yield from (stored for stored in batch if stored.source or stored.name in tabled or not has_input)
+    known = {stored.folder.name for stored in batch}
+    for saved in results_in(root, but=known):
+        if saved.index["name"] in tabled:
+            yield StoredResult(saved.index["name"], saved.folder, None, root)
+
+
+def _parts(stored: StoredResult, saved: Inventory, with_coco: bool) -> dict[str, bytes]:
+    if saved.changed or (with_coco and COCO_FILE not in saved.files):
+        parts = edited_parts(saved, Snapshot.take(stored).encode(stored.load(), with_coco=with_coco))
+    else:
+        parts = stored_parts(saved)
+    return {name: data for name, data in parts.items() if with_coco or name != COCO_FILE}
+
+
+def _checksums(saved: Inventory) -> tuple[int | None, ...]:
+    paths = (saved.folder / name for name in saved.names)
+    return tuple(file_crc32(path) if path.is_file() else None for path in paths)
