@@ -27,18 +27,7 @@ target_compile_features(rgbdseg_core PUBLIC cxx_std_17)
 target_include_directories(rgbdseg_core PUBLIC cpp)
 target_link_libraries(rgbdseg_core PUBLIC Threads::Threads)
 set_target_properties(rgbdseg_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-if(MSVC)
-  target_compile_options(rgbdseg_core PUBLIC /utf-8)
-else()
-  # No fused multiply-add, so that every instruction set rounds alike and gives the same labels.
-  target_compile_options(rgbdseg_core PUBLIC -Wall -Wextra -Wno-psabi -fopenmp-simd -fno-math-errno
-                                             -fno-trapping-math -ffp-contract=off)
-endif()
-if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-  # Kernels use & and | on conditions on purpose: a branch would stop them from vectorising.
-  target_compile_options(rgbdseg_core PUBLIC -Wno-unknown-warning-option -Wno-bitwise-instead-of-logical
-                                             -Wno-bitwise-conditional-parentheses -Wno-pass-failed)
-endif()
+include(cmake/compilers.cmake)
 if(RGBDSEG_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_definitions(rgbdseg_core PUBLIC RGBDSEG_SANITIZE)
@@ -52,8 +41,8 @@ if(RGBDSEG_PYTHON)
   file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   target_link_libraries(_core PRIVATE rgbdseg_core)
-  if(RGBDSEG_SANITIZE)
-    # Instrumented pybind11 is slow to compile, so it is compiled once.
+  if(RGBDSEG_SANITIZE OR for_wheel)
+    # pybind11 is slow to compile, so it is compiled once.
     set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
   install(TARGETS _core LIBRARY DESTINATION rgbdseg)

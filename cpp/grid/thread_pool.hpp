@@ -34,7 +34,7 @@ class ThreadPool {
   void for_ranges(int count, int grain, const F& kernel) {
     for_each(ceil_div(count, grain), [&](int part) {
       const int begin = part * grain, end = std::min(count, begin + grain);
-      vectorized([&kernel, begin, end] { kernel(begin, end); });
+      vectorized([&kernel, begin, end]() RGBDSEG_FLATTEN { kernel(begin, end); });
     });
   }
 
