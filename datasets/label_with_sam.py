@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,7 @@ from numpy.typing import NDArray
 
 from draw_outlines import OUTLINES, UNSCORED, VERSION, Rings, draw_labels, fill, frame_files
 from rgbdseg._base.versions import check_version
-
-sys.path.append(str(Path(__file__).parents[1] / "bench"))
-import sam_model
+from rgbdseg.methods import sam
 
 PROMPTS = Path(__file__).parent / "prompts"
 SPECK_SHARE = 0.015  # of an object: smaller pieces and holes are noise
@@ -36,7 +33,7 @@ class Picture:
         self._window = np.s_[top:bottom, left:right]
         self._origin, self._size = (left, top), (right - left, bottom - top)
         if not cache.exists():
-            torch.save(sam_model.embed(color[self._window][..., ::-1]), cache)
+            torch.save(sam.embed(color[self._window][..., ::-1], bfloat16=True), cache)
         self._embedding = torch.load(cache)
 
     def blank(self) -> Image:
@@ -49,7 +46,7 @@ class Picture:
         on, off = part.get("on", []), part.get("off", [])
         points = (np.reshape(part["box"] + on + off, (1, -1, 2)) - self._origin) / self._size
         kinds = [2, 3] + [1] * (len(on) // 2) + [0] * (len(off) // 2)
-        logits = sam_model.decode(self._embedding, points, [kinds])[0][0, 0]
+        logits = sam.decode(self._embedding, points, [kinds])[0][0, 0]
         left, top, right, bottom = part["box"]
         mask = self.blank()
         mask[self._window] = cv2.resize(logits, self._size) > 0
@@ -155,7 +152,7 @@ def write_set(path: Path, header: Json, frames: Json) -> None:
 
 def write_outlines(name: str, source: str, frames: Json) -> None:
     ours = any("objects" in outline for outline in frames.values())
-    credit = f"model-labelled, with {sam_model.MODEL}" if ours else "the authors'; planes are model-labelled"
+    credit = f"model-labelled, with {sam.MODEL}" if ours else "the authors'; planes are model-labelled"
     write_set(OUTLINES / f"{name}.json", {"version": VERSION, "source": source, "labels": credit}, frames)
 
 
@@ -165,6 +162,7 @@ def main() -> None:
     parser.add_argument("cache", type=Path, help="receives the embeddings, and overlays to check")
     parser.add_argument("sets", nargs="+", choices=sorted(path.stem for path in PROMPTS.glob("*.json")))
     args = parser.parse_args()
+    sam.download()
     args.cache.mkdir(parents=True, exist_ok=True)
     for name in args.sets:
         prompts = json.loads((PROMPTS / f"{name}.json").read_text())

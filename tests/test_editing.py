@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 
 import rgbdseg
+from review.pixels import inner_pixel
 from rgbdseg import Camera, Frame, Segmentation, synthetic
 
 ROWS, COLUMNS = np.indices((120, 160))
@@ -46,11 +46,6 @@ def table():
     return rgbdseg.segment(synthetic.table(0, size=(320, 240)).frame)
 
 
-def inner_pixel(result, id):
-    inwards = cv2.distanceTransform(np.uint8(result.labels == id), cv2.DIST_L2, 3)
-    return np.unravel_index(inwards.argmax(), inwards.shape)[::-1]
-
-
 def areas(result):
     return {record["id"]: record["area_px"] for record in result.measure()}
 
@@ -60,12 +55,12 @@ def test_corrections_leave_the_original_and_other_ids_alone(table):
     one, other, *rest = sorted(before, key=before.get, reverse=True)
     merged = table.merge([other, one])
     assert areas(merged) == {other: before[one] + before[other], **{id: before[id] for id in rest}}
-    parted = merged.split(inner_pixel(table, other), inner_pixel(table, one))
+    parted = merged.split(inner_pixel(labels == other), inner_pixel(labels == one))
     assert overlap(parted.objects == table.is_object.size, labels == one) > 0.9
     assert overlap(parted.objects == other, labels == other) > 0.9
     removed = table.remove([one])
     assert areas(removed) == {id: before[id] for id in (other, *rest)}
-    assert areas(removed.add(inner_pixel(table, one))) == before
+    assert areas(removed.add(inner_pixel(labels == one))) == before
     assert [result.checked for result in (table, merged, parted, removed)] == [False, True, True, True]
     np.testing.assert_array_equal(table.labels, labels)
     assert areas(table) == before

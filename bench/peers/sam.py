@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from peers.background import WALL_SHARE
 from rgbdseg import Frame
 from rgbdseg._base.arrays import Floats, Labels
+from rgbdseg.methods import sam
+
+_download_once = cache(sam.download)
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,12 @@ class SamGrid:
         return labels
 
     def _sure_logits(self, frame: Frame) -> Iterator[Floats]:
-        import sam_model
-
-        embedding = sam_model.embed(frame.color)
+        _download_once()
+        embedding = sam.embed(frame.color, bfloat16=True)
         steps = (np.arange(self.side) + 0.5) / self.side
         for y in steps:
             row = [[(x, y)] for x in steps]
-            logits, iou = sam_model.decode(embedding, row, [[1]] * self.side, alternatives=True)
+            logits, iou = sam.decode(embedding, row, [[1]] * self.side, alternatives=True)
             stable = (logits > 1).sum((2, 3)) > self.min_stability * (logits > -1).sum((2, 3))
             small = (logits > 0).mean((2, 3)) < WALL_SHARE  # a table's mask can include its objects
             yield from logits[(iou >= self.min_iou) & stable & small]

@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": "segment a rendered scene; needs no files",
     "inspect": "say how a folder or a frame is read, and what looks wrong with it",
     "segment": "segment a colour image with its depth map, or a folder of frames",
+    "review": "see and correct a result or a batch in the browser",
     "workspace": "describe a robot's cell, or learn it from views of it while empty",
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",

@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Bytes, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Doubles, Labels, Mask
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.results.records import Record
 from rgbdseg.results.tags import Box
 
 _GOLDEN_TURN = (5**0.5 - 1) / 2
 _RIM_ANGLES = np.linspace(0, 2 * np.pi, 20, endpoint=False)
-_RANKS = "1st", "2nd", "3rd"  # as words, since a bare number is an id
+RANKS = "1st", "2nd", "3rd"  # as words, since a bare number is an id
 _BEST_COLOR, _OTHER_COLOR = (255, 255, 0), (255, 255, 255)
 _FRACTION_BITS = 4
 
@@ -47,27 +47,33 @@ def overlay(color: Bytes, labels: Labels, objects: Labels) -> Bytes:
     return picture
 
 
-def draw_picks(picture: Bytes, picks: list[Record], camera: Camera, cup_diameter: float) -> list[Box]:
-    """The cup's rim at the best few picks, in yellow and ranked, and at each other object's best.
-
-    Gives the boxes that were drawn in.
-    """
-    if not picks:
-        return []
+def drawn_picks(picks: list[Record]) -> list[Record]:
+    """The best few, and then each other object's best."""
     first_of = {pick["id"]: rank for rank, pick in reversed(list(enumerate(picks)))}
-    picks = [pick for rank, pick in enumerate(picks) if rank < len(_RANKS) or first_of[pick["id"]] == rank]
+    return [pick for rank, pick in enumerate(picks) if rank < len(RANKS) or first_of[pick["id"]] == rank]
+
+
+def rims(picks: list[Record], cup_diameter: float) -> Doubles:
+    """(picks, n, 3): points around the cup's rim at each pick."""
     keys = "x_m", "y_m", "z_m", "normal_x", "normal_y", "normal_z"
-    points, normals = np.hsplit(np.array([[pick[key] for key in keys] for pick in picks]), 2)
+    points, normals = np.hsplit(np.reshape([[pick[key] for key in keys] for pick in picks], (-1, 6)), 2)
     axes = np.linalg.svd(normals[:, None])[2][:, 1:]
     circle = np.column_stack([np.cos(_RIM_ANGLES), np.sin(_RIM_ANGLES)]) * cup_diameter / 2
-    rims = camera.project(points[:, None] + circle @ axes).clip(-1e6, 1e6)
+    return np.asarray(points[:, None] + circle @ axes)
+
+
+def draw_picks(picture: Bytes, picks: list[Record], camera: Camera, cup_diameter: float) -> list[Box]:
+    """The cup's rim at the `drawn_picks`, the best in yellow and ranked. Gives the boxes drawn in."""
+    if not picks:
+        return []
+    circles = camera.project(rims(drawn_picks(picks), cup_diameter)).clip(-1e6, 1e6)
     width = max(1, round(min(picture.shape[:2]) / 480))
     boxes = [
         (*low, *high)
-        for low, high in np.rint([rims.min(1), rims.max(1) + 1]).astype(int).swapaxes(0, 1).tolist()
+        for low, high in np.rint([circles.min(1), circles.max(1) + 1]).astype(int).swapaxes(0, 1).tolist()
     ]
-    for rank, rim in reversed(list(enumerate(rims, 1))):
-        is_best = rank <= len(_RANKS)
+    for rank, rim in reversed(list(enumerate(circles, 1))):
+        is_best = rank <= len(RANKS)
         fixed = np.rint(rim * 2**_FRACTION_BITS).astype(np.int32)
         corner = int(rim[:, 0].max()) + 2 * width, int(rim[:, 1].mean()) + 5 * width
         for color, thickness in (((0, 0, 0), 3 * width), (_BEST_COLOR if is_best else _OTHER_COLOR, width)):
@@ -75,7 +81,7 @@ def draw_picks(picture: Bytes, picks: list[Record], camera: Camera, cup_diameter
             if is_best:
                 font = cv2.FONT_HERSHEY_SIMPLEX
                 cv2.putText(
-                    picture, _RANKS[rank - 1], corner, font, 0.4 * width, color, thickness, cv2.LINE_AA
+                    picture, RANKS[rank - 1], corner, font, 0.4 * width, color, thickness, cv2.LINE_AA
                 )
         if is_best:
             boxes.append((corner[0], corner[1] - 11 * width, corner[0] + 24 * width, corner[1] + 2 * width))

@@ -66,9 +66,10 @@ class Segmentation:
 
     def overlay(self, cup_diameter: float | None = CUP_DIAMETER) -> Bytes:
         """An (H, W, 3) RGB picture of the objects, their ids, and the picks for this cup, if not None."""
-        return self._drawn(self._shown_picks(cup_diameter), cup_diameter)
+        return self._drawn(self.shown_picks(cup_diameter), cup_diameter)
 
-    def _shown_picks(self, cup_diameter: float | None) -> list[records.Record]:
+    def shown_picks(self, cup_diameter: float | None) -> list[records.Record]:
+        """As `picks`, but none for leaves, for a frame without depth or a camera, or for None."""
         if cup_diameter is None:
             return []
         checked_cup(cup_diameter)
@@ -223,7 +224,7 @@ class Segmentation:
     ) -> dict[str, bytes]:
         """What `save` writes, by name and with the index last. `image_name` is for COCO."""
         export = storing.checked_exports(export)
-        picks = self._shown_picks(cup_diameter)
+        picks = self.shown_picks(cup_diameter)
         overlay = self._drawn(picks, cup_diameter)
         files = storing.encode_pictures(self.labels, self.objects, overlay, self.is_object.size - 1)
         files |= storing.encode_tables(self.measure(threads=threads), picks, of_leaves=self.of_leaves)

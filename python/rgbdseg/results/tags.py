@@ -30,7 +30,7 @@ def draw_ids(picture: Bytes, objects: Labels, ids: Iterable[int], keep_clear: It
     for left, top, right, bottom in keep_clear:
         taken[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)] = 1
     tags, placed = [], []
-    for id, x, y, room, area in sorted(_anchors(objects, ids, taken), key=lambda at: at[4])[-_MOST_TAGS:]:
+    for id, x, y, room, area in sorted(anchors(objects, ids, taken), key=lambda at: at[4])[-_MOST_TAGS:]:
         tag = _tag(id, round(unit * (_LARGE if room >= 1.2 * _LARGE * unit else _SMALL)))[:height, :width]
         tags.append((id, x, y, tag))
         if area < 2 * tag.shape[0] * tag.shape[1]:  # it would hide its object
@@ -66,7 +66,7 @@ def _free_place(taken: Bytes, x: int, y: int, columns: int, rows: int) -> tuple[
     return x, y
 
 
-def _anchors(objects: Labels, ids: Iterable[int], taken: Bytes) -> Iterator[tuple[int, int, int, int, int]]:
+def anchors(objects: Labels, ids: Iterable[int], taken: Bytes) -> Iterator[tuple[int, int, int, int, int]]:
     """Each id with its innermost free pixel's x and y, the room around that, and roughly its area."""
     step = max(round((objects.size / _SEARCH_CELLS) ** 0.5), 1)
     coarse = np.ascontiguousarray(objects[::step, ::step])

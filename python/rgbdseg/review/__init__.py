@@ -1,0 +1,1 @@
+"""The page on which results are seen and corrected. It needs the extra `review`."""
