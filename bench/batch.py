@@ -1,6 +1,7 @@
 """What a batch costs beyond decoding, segmenting and encoding; how busy it keeps the cores; its memory."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,13 @@ PEAK = """
 import pathlib, sys, rgbdseg.batch
 assert not rgbdseg.batch.segment_folder(*sys.argv[1:], export="coco").failures
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+"""
+TIMED = """
+import sys, time, rgbdseg.batch
+assert rgbdseg.__file__.startswith(sys.argv[3]), f"{sys.argv[3]} holds no rgbdseg"
+cpu, wall = time.process_time(), time.perf_counter()
+assert not rgbdseg.batch.segment_folder(*sys.argv[1:3], progress=False).failures
+print(time.process_time() - cpu, time.perf_counter() - wall)
 """
 
 
@@ -63,16 +71,42 @@ def batch_seconds(folder: Path, output: Path, *, track: bool) -> tuple[float, fl
     return time.process_time() - cpu, time.perf_counter() - wall
 
 
+def fresh_batch_seconds(packages: Path, folder: Path) -> list[float]:
+    """CPU time and wall time with default outputs, in a process that takes rgbdseg from `packages`."""
+    with tempfile.TemporaryDirectory() as output:
+        words = [sys.executable, "-c", TIMED, folder, output, packages]
+        said = subprocess.check_output(words, env={**os.environ, "PYTHONPATH": str(packages)})
+    return [float(word) for word in said.split()]
+
+
+def compare(other: Path, folder: Path, frames: int, rounds: int) -> None:
+    places = other.resolve(), Path(rgbdseg.__file__).parents[1]
+    seconds = [[fresh_batch_seconds(packages, folder) for packages in places] for _ in range(rounds)]
+    theirs, ours = np.median(seconds, axis=0)
+    for packages, (cpu, wall) in zip(places, (theirs, ours), strict=True):
+        print(f"{packages}: {1000 * cpu / frames:.1f} ms of CPU a frame; {frames / wall:.1f} frames/s")
+    by_cpu, by_wall = theirs / ours
+    print(f"{by_wall:.2f}× as fast, and {by_cpu:.2f}× by CPU time")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", nargs="?", type=Path, help="color/, depth/, camera.json (default: rendered)")
     parser.add_argument("--frames", type=int, default=100)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--memory", type=int, nargs="*", default=[200, 2000], help="counts of small frames")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        metavar="DIR",
+        help="only compare with the built rgbdseg package in this folder",
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         folder = repeated(args.set or rendered(root / "vga", (640, 480)), root / "set", args.frames)
+        if args.against:
+            return compare(args.against, folder, args.frames, args.rounds)
         frames, each = list_frames(folder), 1000 / args.frames
         plain_seconds(frames[:2])
         for track in (False, True):
