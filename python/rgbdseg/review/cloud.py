@@ -84,8 +84,8 @@ class CloudView:
                 pixel = int(self._columns[nearest]), int(self._rows[nearest])
             return on_click(pixel, event.shift or event.ctrl or event.meta)
 
-        self.pane = ui.element().classes("cloud")
-        with self.pane.on("pointerdown", js_handler=_NOTE_PRESS).on("click.capture", js_handler=_DROP_DRAG):
+        self._pane = ui.element().classes("cloud")
+        with self._pane.on("pointerdown", js_handler=_NOTE_PRESS).on("click.capture", js_handler=_DROP_DRAG):
             self._scene = ui.scene(
                 grid=False, camera=ui.scene.perspective_camera(fov=_VIEW_DEGREES, near=2, far=20_000),
                 on_click=clicked, click_events=["click"], background_color="#0e1013", fps=30,
@@ -102,7 +102,7 @@ class CloudView:
         if hand.draft is not self._draft:
             self._draft = hand.draft
             self._load(hand.result)
-        self.pane.visible = bool(self._clouds)
+        self._pane.visible = bool(self._clouds)
         if not self._clouds or shown == self._shown:
             return
         self._shown = shown

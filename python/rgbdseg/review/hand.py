@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -95,6 +95,10 @@ class Hand:
         if id and self.by_plant:
             return list(dict.fromkeys([id, *self.leaves_of(int(self.result.plant_of[id]))]))
         return [id] if id else []
+
+    def rows_of(self, ids: Iterable[int]) -> list[int]:
+        """What the table calls these objects: `by_plant` their plants, each once, or else their own ids."""
+        return list(dict.fromkeys(int(self.result.plant_of[id]) if self.by_plant else id for id in ids))
 
     def leaves_of(self, plant: int) -> list[int]:
         return [int(id) for id in np.flatnonzero(self.result.plant_of == plant)]

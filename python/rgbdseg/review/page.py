@@ -18,7 +18,7 @@ from rgbdseg.review.hand import Hand
 from rgbdseg.review.picture import PictureView
 from rgbdseg.review.stepper import Stepper
 from rgbdseg.review.table import TableView
-from rgbdseg.review.toolbars import SelectionBar, Toolbar
+from rgbdseg.review.toolbars import SelectionBar, TableBar, Toolbar
 
 _STYLE = Path(__file__).with_name("page.css")
 
@@ -47,16 +47,17 @@ class Page:
         self._fault = ui.label().classes("fault")
         with ui.element().classes("panes") as self._main:
             with ui.element("section").classes("left"):
-                self._toolbar = Toolbar(
-                    self._act,
-                    lambda shown: self._picture.pane.classes(**{"remove" if shown else "add": "bare"}),
-                )
-                self._picture = PictureView(self._click)
-                self._hint = ui.label().classes("hint")
+                self._toolbar, self._picture = Toolbar(self._act), PictureView(self._click)
+                with ui.element().classes("bar"):
+                    self._hint = ui.label().classes("hint")
+                    self._outlines = ui.switch("Outlines", value=True).props('dense title="Key: H"')
+                    self._outlines.on_value_change(
+                        lambda event: self._picture.show_outlines(bool(event.value))
+                    )
             with ui.element("section").classes("right"):
-                self._cloud = CloudView(self._click_point)
-                self._selection_bar = SelectionBar(self._act)
-                self._table = TableView(self._click_row)
+                cloud, bar = CloudView(self._click_point), TableBar(self._act)
+                table, selection = TableView(self._click_row), SelectionBar(self._act)
+        self._views = self._picture, self._toolbar, bar, table, selection, cloud
         ui.keyboard(self._press, ignore=["input", "select", "textarea"])
         desk.watchers.append(self._show)
         self._client.on_delete(lambda: desk.watchers.remove(self._show))
@@ -89,12 +90,12 @@ class Page:
             return
         hand.draft = self._desk.in_use(hand.draft.number) or hand.draft  # it may have been read again
         hand.forget_what_is_gone()
-        for view in (self._picture, self._toolbar, self._selection_bar, self._table, self._cloud):
+        for view in self._views:
             view.show(hand)
         self._hint.text = self._waiting_for or hand.hint
         number = hand.draft.number
         if number in self._desk.unsaved:
-            self._status.text, color = "Unsaved corrections", "warning"
+            self._status.text, color = "Unsaved", "warning"
         else:
             self._status.text, color = (
                 ("Checked", "positive") if self._desk.checked[number] else ("Not checked", "grey")
@@ -159,6 +160,8 @@ class Page:
             return
         if key in ("arrowleft", "arrowright"):
             self._stepper.step(1 if key == "arrowright" else -1)
+        elif key == "h":
+            self._outlines.value = not self._outlines.value
         elif key == "c" and not event.action.repeat:
             await self._save(1)
         else:

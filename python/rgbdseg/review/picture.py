@@ -36,7 +36,7 @@ class PictureView:
             x, y = np.clip([event.image_x, event.image_y], 0, last).astype(int).tolist()
             return on_click((x, y), event.shift or event.ctrl or event.meta)
 
-        with ui.element().classes("picture").on("wheel.prevent", js_handler=_ZOOM) as self.pane:
+        with ui.element().classes("picture").on("wheel.prevent", js_handler=_ZOOM):
             # The SVG holds only numbers, so there is nothing to sanitize.
             self._image = ui.interactive_image(on_mouse=clicked, sanitize=False).classes("photo")
             self._objects, self._selection = (self._image.add_layer() for _ in range(2))
@@ -62,6 +62,9 @@ class PictureView:
             marks.append(f'<polyline class="drawn" points="{_numbers(hand.clicks)}"/>')
         marks += [f'<circle class="click" cx="{x}" cy="{y}"/>' for x, y in hand.clicks]
         self._selection.content = "".join(marks)
+
+    def show_outlines(self, shown: bool) -> None:
+        self._objects.visible = shown
 
     def _regions(self, version: Version, by_plant: bool) -> Iterator[str]:
         result = version.result

@@ -62,7 +62,7 @@ class TableView:
             self._table.rows = [
                 {"key": record[key], **{name: record[name] for name in names}} for record in records
             ]
-        selected = list(dict.fromkeys(version.records[id][key] for id in hand.selection))
+        selected = hand.rows_of(hand.selection)
         if selected != self._selected:
             self._selected = selected
             self._table.selected = [{"key": key} for key in selected]

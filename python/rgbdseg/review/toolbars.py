@@ -1,4 +1,4 @@
-"""The buttons above the picture, and those that act on the selection."""
+"""The buttons above the picture, and those around the table."""
 
 from __future__ import annotations
 
@@ -22,21 +22,15 @@ _KEYS: dict[str, Action] = {
 
 
 class Toolbar:
-    def __init__(self, act: Act, show_outlines: Callable[[bool], object]) -> None:
+    def __init__(self, act: Act) -> None:
         self._act = act
         with ui.element().classes("bar"):
             self._tools = {name: self._button(name, tool.icon, tool.key) for name, tool in TOOLS.items()}
             ui.space()
             self._undo, self._redo = self._button("Undo", "undo", "z"), self._button("Redo", "redo", "y")
-            self._outlines = ui.switch(
-                "Outlines", value=True, on_change=lambda event: show_outlines(event.value)
-            )
-            self._outlines.props("dense").tooltip("Key: H")
 
     def press(self, key: str) -> None:
-        if key == "h":
-            self._outlines.value = not self._outlines.value
-        elif key in _KEYS:
+        if key in _KEYS:
             self._act(_KEYS[key])
 
     def show(self, hand: Hand) -> None:
@@ -52,16 +46,12 @@ class Toolbar:
         return button.props(f'flat dense no-caps title="Key: {key.upper()}"')
 
 
-class SelectionBar:
-    def __init__(self, act: Act) -> None:
-        def button(name: str, action: Action) -> ui.button:
-            return ui.button(name, on_click=partial(act, action)).props("flat dense no-caps")
+class TableBar:
+    """The count above the table, and for leaves the choice of what it lists."""
 
+    def __init__(self, act: Act) -> None:
         def show_plants(hand: Hand) -> None:
             hand.by_plant, hand.selection, hand.clicks = bool(self._kind.value), [], []
-
-        def move(hand: Hand) -> None:
-            hand.move_to_plant(hand.selection, int(self._plant.value) if self._plant.value else None)
 
         with ui.element().classes("bar"):
             self._kind = ui.toggle(
@@ -69,22 +59,32 @@ class SelectionBar:
             )
             self._kind.props("dense unelevated no-caps padding='2px 10px'")
             self._count = ui.label().classes("muted count")
-            ui.space()
-            self._merge = button("Merge selected", lambda hand: hand.merge(hand.selection))
-            self._remove = button("Remove selected", lambda hand: hand.remove(hand.selection))
-            self._move = button("Move to plant", move)
-            self._plant = (
-                ui.number(placeholder="new", min=1, precision=0)
-                .props("dense outlined aria-label=Plant")
-                .classes("plant")
-            )
 
     def show(self, hand: Hand) -> None:
-        result, records = hand.result, hand.draft.current.records
-        groups = {id: record["plant_id"] if hand.by_plant else id for id, record in records.items()}
-        count, selected = len(set(groups.values())), len({groups[id] for id in hand.selection})
+        count, selected = (len(hand.rows_of(ids)) for ids in (hand.draft.current.records, hand.selection))
         plural = hand.noun if count == 1 else f"{hand.noun}s".replace("leafs", "leaves")
-        self._count.text = f"{selected} of {count} {plural}" if selected else f"{count} {plural}"
-        self._kind.visible = result.of_leaves
-        self._merge.visible, self._remove.visible = selected > 1, selected > 0
-        self._move.visible = self._plant.visible = selected > 0 and result.of_leaves
+        self._count.text = f"{count} {plural}" + f", {selected} selected" * (selected > 0)
+        self._kind.visible, self._kind.value = hand.result.of_leaves, hand.by_plant
+
+
+class SelectionBar:
+    def __init__(self, act: Act) -> None:
+        def button(name: str, action: Action) -> ui.button:
+            return ui.button(name, on_click=partial(act, action)).props("flat dense no-caps")
+
+        def move(hand: Hand) -> None:
+            hand.move_to_plant(hand.selection, int(self._plant.value) if self._plant.value else None)
+
+        with ui.element().classes("bar"):
+            self._merge = button("Merge selected", lambda hand: hand.merge(hand.selection))
+            self._remove = button("Remove selected", lambda hand: hand.remove(hand.selection))
+            ui.space()
+            self._move = button("Move to plant", move)
+            self._plant = ui.number(placeholder="new", min=1, precision=0)
+            self._plant.props("dense outlined aria-label=Plant").classes("plant")
+
+    def show(self, hand: Hand) -> None:
+        selected = len(hand.rows_of(hand.selection))
+        self._merge.enabled = selected > 1
+        self._remove.enabled = self._move.enabled = selected > 0
+        self._move.visible = self._plant.visible = hand.result.of_leaves
