@@ -34,9 +34,13 @@ def trays(plants: list, count: int, seed: int) -> Iterator[tuple[np.ndarray, np.
         side = min(TILE_SIDES[number % len(TILE_SIDES)], span)
         tiles = []
         for id, ((color, mask), box) in enumerate(zip(chosen, boxes, strict=True), 1):
-            both = np.pad(np.dstack([color, mask * np.uint8(255)]), ((span, span), (span, span), (0, 0)), "edge")
+            both = np.pad(
+                np.dstack([color, mask * np.uint8(255)]), ((span, span), (span, span), (0, 0)), "edge"
+            )
             left, top = box[:2] + box[2:] // 2 + span - span // 2
-            tile = cv2.resize(both[top : top + span, left : left + span], (side, side), None, 0, 0, cv2.INTER_AREA)
+            tile = cv2.resize(
+                both[top : top + span, left : left + span], (side, side), None, 0, 0, cv2.INTER_AREA
+            )
             tile[..., 3] = (tile[..., 3] > 127) * id
             tiles.append(np.rot90(tile, random.integers(4)))
         tray = np.vstack([np.hstack(tiles[row * COLUMNS :][:COLUMNS]) for row in range(ROWS)])
@@ -48,7 +52,9 @@ def area_errors(found: np.ndarray, truth: np.ndarray) -> list[float]:
     errors = []
     for id in range(1, truth.max() + 1):
         shares = np.bincount(found[truth == id], minlength=2)[1:]
-        errors.append(abs((found == shares.argmax() + 1).sum() / (truth == id).sum() - 1) if shares.any() else 1)
+        errors.append(
+            abs((found == shares.argmax() + 1).sum() / (truth == id).sum() - 1) if shares.any() else 1
+        )
     return errors
 
 

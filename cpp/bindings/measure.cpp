@@ -1,6 +1,7 @@
 #include "bindings/bindings.hpp"
 #include "measure/survey.hpp"
 #include "picks/picks.hpp"
+#include "plants/rosettes.hpp"
 
 namespace rgbdseg {
 namespace {
@@ -58,6 +59,20 @@ auto find_picks(const Array<uint8_t>& color, const Array<float>& depth, const Ar
 
 void bind_measure(py::module_& module) {
   module.def("find_picks", &find_picks);
+
+  // (n, 7) for the leaves: area, x, y, the long axis's x and y, length and width.
+  module.def("leaf_ellipses", [](const Array<int32_t>& labels, const Array<uint8_t>& is_leaf) {
+    const auto ids = view_ids(labels, is_leaf.size());
+    const auto ellipses = plants::fit_ellipses(ids, number_objects(is_leaf));
+    return Array<float>({ellipses.size(), sizeof(plants::Ellipse) / sizeof(float)},
+                        reinterpret_cast<const float*>(ellipses.data()));
+  });
+  module.def("group_rosettes", [](const Array<int32_t>& labels, const Array<uint8_t>& is_leaf) {
+    const auto ids = view_ids(labels, is_leaf.size());
+    const auto leaf_of = number_objects(is_leaf);
+    return to_array(run_released(
+        1, [&](ThreadPool&) { return plants::group_rosettes(plants::fit_ellipses(ids, leaf_of)); }));
+  });
 
   py::class_<Survey>(module, "Survey")
       .def_readonly("pixels", &Survey::pixels)

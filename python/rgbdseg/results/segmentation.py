@@ -56,7 +56,7 @@ class Segmentation:
         """int32, indexed by id: the plant of each leaf, from 1, and 0 for any other segment."""
         if not self.of_leaves:
             return np.zeros(self.is_object.size, np.int32)
-        return plants_of_leaves(self.labels, self.is_object, self.given_plants)
+        return plants_of_leaves(self.labels, self.is_object, self.confidence, self.given_plants)
 
     @cached_property
     def objects(self) -> Labels:

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Floats, Labels
 from rgbdseg.geometry.planes import Plane
 from rgbdseg.methods.base import Job, Judgement, Partition
 from rgbdseg.methods.leaves import channels
+from rgbdseg.methods.leaves.amending import BACKGROUND, amend
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.leaves.network import LeafNetwork
 from rgbdseg.methods.leaves.scale import Crop, focus
@@ -24,7 +25,6 @@ _GRID_ZOOM = 1.15  # the engine's grid over the network's input; young leaves ne
 _COARSENESS = 0.65  # the stride is a whole number, and the next one up costs a quarter as much
 # A doubtful leaf is more often a speck of something else, unless it is surely foliage.
 _LEAST_CONFIDENCE, _SURE_FOLIAGE = 0.45, 0.8
-_BACKGROUND = 1
 
 
 class CloseUp(NamedTuple):
@@ -42,9 +42,12 @@ def find_leaves(
     labels, confidence = job.mask.astype(np.int32), np.array([0, 1], np.float32)
     if view := close_up(model.network, job, working_pixels):
         found = merge_regions(model.engine, view.job, granularity, view.working_pixels, view.answers)
-        inner, confidence = _leaves_of(found, view.crop, job.mask[view.crop.slices])
+        inner, confidence = _leaves_of(found, view.crop)
+        inner, confidence = amend(
+            inner, confidence, job.color[view.crop.slices], view.answers[channels.FOLIAGE]
+        )
         labels[view.crop.slices] *= inner
-    is_leaf = np.arange(confidence.size) > _BACKGROUND
+    is_leaf = np.arange(confidence.size) > BACKGROUND
     return Partition(*without_gaps(labels, Judgement(is_leaf.astype(np.float32), confidence, support)))
 
 
@@ -95,17 +98,16 @@ def _resized(color: Bytes, size: tuple[int, int]) -> Bytes:
     return np.asarray(cv2.resize(color, size), np.uint8)
 
 
-def _leaves_of(found: Partition, crop: Crop, inside: Mask) -> tuple[Labels, Floats]:
+def _leaves_of(found: Partition, crop: Crop) -> tuple[Labels, Floats]:
     """The crop's labels, in which all background is one segment, and the confidence of each from 0."""
     assert found.judgement is not None
     labels, objectness, confidence = found.labels, found.judgement.objectness, found.judgement.confidence
     is_leaf = (objectness > 0.5) & ((confidence > _LEAST_CONFIDENCE) | (objectness > _SURE_FOLIAGE))
-    if labels.shape != inside.shape:
+    if labels.shape != (crop.height, crop.width):
         labels = np.asarray(
             cv2.resize(labels, (crop.width, crop.height), interpolation=cv2.INTER_NEAREST_EXACT), np.int32
         )
-        is_leaf &= np.bincount(labels[inside], minlength=is_leaf.size) > 0
-    table = np.where(is_leaf, np.cumsum(is_leaf) + _BACKGROUND, _BACKGROUND).astype(np.int32)
+    table = np.where(is_leaf, np.cumsum(is_leaf) + BACKGROUND, BACKGROUND).astype(np.int32)
     areas = np.bincount(labels[::4, ::4].ravel(), minlength=is_leaf.size) * ~is_leaf
     background = (areas @ (1 - objectness) + 1) / (areas.sum() + 1)
     return _core.relabel(labels, table), np.array([0, background, *confidence[is_leaf]], np.float32)
