@@ -1,4 +1,4 @@
-"""Trays tiled from photographs of single plants: is the count of plants exact, and how far off are their areas?"""
+"""Trays tiled from photographs of single plants: the count of plants, and the error of their areas."""
 
 import argparse
 from collections.abc import Iterator

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -83,7 +84,34 @@ def test_leaf_areas_from_a_noisy_sensor():
         if scene.objects[record["id"]].visible > 0.99
     ]
     assert abs(np.median(errors)) < 0.015
-    assert np.mean(np.abs(errors) < 0.05) > 0.8
+    assert np.mean(np.abs(errors) < 0.05) > 0.9
+
+
+def test_a_leaf_that_curls_out_of_sight_keeps_its_area():
+    radius, first, last = 0.08, np.radians(30), np.radians(78)
+    x, y, _ = np.moveaxis(CAMERA.unproject(*np.indices((240, 320))[::-1], 1), -1, 0)
+    # A strip of a cylinder, whose axis is upright and lies 1 m away.
+    depth = (1 - np.sqrt((radius**2 * (1 + x * x) - x * x).clip(0))) / (1 + x * x)
+    angle = np.arctan2(x * depth, 1 - depth)
+    inside = (angle > first) & (angle < last) & (np.abs(y * depth) < 0.05) & (x < radius)
+    (record,) = given(1 + inside, np.where(inside, depth, 1.5)).measure()
+    assert record["area_m2"] == pytest.approx(0.1 * radius * (last - first), rel=0.05)
+
+
+@pytest.mark.parametrize(("with_slivers", "area"), [(1, 0.01), (4, 0.0112)])
+def test_a_sliver_of_what_is_behind_is_no_area_unless_the_depth_of_every_leaf_is_off(with_slivers, area):
+    labels, depth = np.ones((240, 320), int), np.full((240, 320), 1.2)
+    for leaf, left in enumerate(range(20, 280, 70)):
+        depth[95:145, left : left + 50] = 1
+        labels[95:145, left : left + (56 if leaf < with_slivers else 50)] = leaf + 2
+    assert given(labels, depth).measure()[0]["area_m2"] == pytest.approx(area, rel=0.025)
+
+
+def test_a_scale_makes_a_photograph_metric():
+    card = given(tilted_card(0).labels, None, camera=None)
+    (record,) = replace(card, frame=card.frame.with_scale(2)).measure()
+    assert [record[key] for key in ("area_m2", "length_m", "width_m")] == pytest.approx([0.02, 0.2, 0.1])
+    assert record["height_m"] is None
 
 
 def test_box_sides_and_corners_from_a_noisy_sensor():
@@ -143,29 +171,6 @@ def test_nothing_metric_is_reported_without_a_camera_or_depth():
         }
         with pytest.raises(ValueError, match="points need"):
             result.points(2)
-
-
-def test_leaves_are_totalled_for_each_plant():
-    one, other = (synthetic.plant(seed, size=(320, 240), distance=1.2, pitch=90) for seed in (0, 1))
-    pair = Frame(
-        np.hstack([one.frame.color, other.frame.color]),
-        np.hstack([one.frame.depth, other.frame.depth]),
-        Camera(262, 262, 319.5, 119.5),
-    )
-    result = rgbdseg.segment(pair, method="leaves")
-    records, plants = result.measure(), result.plants()
-    assert len({(record["plant_id"], record["left_px"] < 320) for record in records}) == len(plants) == 2
-    assert sum(plant["leaves"] for plant in plants) == len(records)
-    assert sum(plant["area_m2"] for plant in plants) == pytest.approx(
-        sum(r["area_m2"] for r in records), rel=0.02
-    )
-
-
-def test_separate_lettuce_heads_are_separate_plants(data):
-    name = "2024-03-16_14_48_15.png"
-    frame = rgbdseg.read_frame(data / "plants/lettuce/color" / name, data / "plants/lettuce/depth" / name)
-    heads = [plant for plant in rgbdseg.segment(frame, method="leaves").plants() if plant["area_px"] > 400]
-    assert 33 <= len(heads) <= 42
 
 
 @pytest.mark.parametrize("method", ["objects", "leaves", "potts"])

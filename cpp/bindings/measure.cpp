@@ -78,6 +78,8 @@ void bind_measure(py::module_& module) {
       .def_readonly("pixels", &Survey::pixels)
       .def_readonly("with_depth", &Survey::with_depth)
       .def_readonly("area", &Survey::area)
+      .def_readonly("footprint", &Survey::footprint)
+      .def_readonly("volume", &Survey::volume)
       .def_readonly("length", &Survey::length)
       .def_readonly("width", &Survey::width)
       .def_readonly("top", &Survey::top)

@@ -1,13 +1,18 @@
 #include "measure/survey.hpp"
 
+#include <algorithm>
+
 #include "geometry/normals.hpp"
 #include "grid/math.hpp"
+#include "measure/blade.hpp"
 
 namespace rgbdseg::measure {
 namespace {
 
-constexpr float kLeastFacing = 0.17f;  // sensors see nothing steeper than 80°
-constexpr int kMostPoints = 8000;
+constexpr int kMostSamples = 2500;  // of an object, besides its outline
+constexpr float kMostStray = 0.2f;  // with more, it is the depth that is lacking
+constexpr float kClear = 0.1f;  // the most of a leaf's outline that may be hidden
+constexpr float kFacing = 0.7f, kSteep = 0.5f;  // cosines, between which a leaf's area becomes its blade's
 
 float inverse_depth_noise(const Frame& frame) {
   const int stride = static_cast<int>(clamp(frame.camera.fx / 130, 1, 1000));
@@ -36,46 +41,33 @@ class Surveyor {
       up_ = {(*plane)[0], (*plane)[1], (*plane)[2]}, camera_height_ = (*plane)[3];
   }
 
-  void measure(int id, Survey& survey) const {
-    const Patches patches(frame_, labels_, id, survey.bounds, noise_);
-    const Bounds b = survey.bounds;
-    const int stride = 1 + static_cast<int>(std::sqrt(survey.pixels / kMostPoints));
-    std::vector<Float3> points, normals;
+  // Gives the share of a leaf's pixels that seem to be something else's, or -1 if that is not known.
+  float measure(const std::vector<Run>& runs, Survey& survey) const {
+    const Patches patches(frame_, labels_, runs, survey.bounds, noise_);
+    const int spacing = 1 + static_cast<int>(survey.pixels / kMostSamples), stride = 1 + static_cast<int>(std::sqrt(spacing / 3.f));
+    Samples samples;
     Double3 centroid, normal;
     Outline outline;
-    for (int y = b.top; y <= b.bottom; ++y) {
-      for (int x = b.left; x <= b.right;) {
-        // One cell's part of the row.
-        const Patch& patch = patches(x, y);
-        const int last = std::min(b.right, x + patches.cell - 1);
-        const Pinhole c = frame_.camera;
-        const Float3 facing = unit(Float3{patch.slope_x * c.fx, patch.slope_y * c.fy,
-                                          patch.inverse_depth - patch.slope_x * (patch.x - c.cx) -
-                                              patch.slope_y * (patch.y - c.cy)}) *
-                              -1;
-        const Float3 sight = ray(x, y);
-        const float cosine = greater(-dot(facing, sight), kLeastFacing * length(sight)),
-                    unit_area = 1 / (c.fx * c.fy * cosine);
-        float area = 0;
-        Float3 moment;
-        for (; x <= last; ++x) {
-          if (labels_(x, y) != id) continue;
-          const float z = 1 / patch.at(x, y, 2.f * patches.cell), own_area = z * z * unit_area;
-          area += own_area, moment += ray(x, y) * (z * own_area);
-          look_around(id, x, y, z, outline);
-          if (stride > 1 && (x % stride || y % stride)) continue;
-          // A plane cuts corners, so a depth that is off it by more than the noise, but not by far, is kept.
-          const float raw = frame_.depth(x, y), gap = std::abs(raw - z), sigma = noise_ * z * z;
-          const bool corner = gap > 2.5f * sigma && gap < 2.5f * sigma + 5 * z / c.fx;
-          if (corner || gap <= 2.5f * sigma || (!setting_.solid && patch.remoteness <= 2))
-            points.push_back(ray(x, y) * (corner && setting_.solid ? raw : z));
-        }
-        if (area > 0 && patch.remoteness == 0) normals.push_back(facing);
-        survey.area += area, centroid += moment.as<double>(), normal += (facing * area).as<double>();
+    for (const Run& run : runs) {
+      const Patch* patch = &patches(run.begin, run.y);
+      const int cell_end = run.begin + patches.cell - (run.begin - survey.bounds.left) % patches.cell;
+      for (int begin = run.begin, end = cell_end; begin < run.end; begin = end, end += patches.cell, ++patch) {
+        // One cell's part of the run.
+        const int count = std::min(end, run.end) - begin;
+        const float x = begin + (count - 1) / 2.f, z = 1 / patch->at(x, run.y, 2.f * patches.cell);
+        const Float3 sight = ray(x, run.y), facing = patch->facing;
+        const float cosine = greater(-dot(facing, sight), kLeastFacing * length(sight));
+        const float area = count * z * z / (frame_.camera.fx * frame_.camera.fy * cosine);
+        const float footprint = area * std::abs(dot(facing, up_));
+        survey.area += area, centroid += (sight * (z * area)).as<double>(), normal += (facing * area).as<double>();
+        survey.footprint += footprint, survey.volume += footprint * greater(height(sight * z), 0);
+        if (patch->remoteness == 0) samples.normals.push_back(facing);
       }
+      sample(run, patches, spacing, samples, outline);
     }
     survey.centroid = (centroid * (1 / survey.area)).as<float>(), survey.normal = unit(normal).as<float>();
     survey.occluded = outline.occluded / greater(outline.length, 1);
+    std::vector<Float3>& points = samples.points;
     if (setting_.solid && setting_.support && stands_on_support(points, survey.centroid)) {
       // Shadowed table at an object's foot often shares its label.
       const float lowest = lesser(2 * noise_ * square(survey.centroid.z) + 0.002f * survey.centroid.z,
@@ -85,7 +77,12 @@ class Surveyor {
           points.end());
     }
     if (points.empty()) points.push_back(survey.centroid);
-    fit_boxes(points, normals, outline.over_objects < 0.15f * outline.length, stride, survey);
+    fit_boxes(points, samples.normals, outline.over_objects < 0.15f * outline.length, stride, survey);
+    if (setting_.solid) return -1;
+    const auto blade = fit_blade(frame_, runs, samples.inner, survey.normal, noise_ * square(survey.centroid.z));
+    if (!blade) return -1;
+    survey.area += clamp((kFacing - blade->facing) / (kFacing - kSteep), 0, 1) * (blade->area - survey.area);
+    return blade->stray;
   }
 
  private:
@@ -93,7 +90,34 @@ class Surveyor {
     float length = 0, occluded = 0, over_objects = 0;
   };
 
-  Float3 ray(int x, int y) const {
+  struct Samples {
+    std::vector<Float3> points, normals;  // on the fitted surface
+    std::vector<Float3> inner;  // as measured, away from the rim; for leaves only
+  };
+
+  // Visits the outline, and a lattice within it that a golden shift spreads over the columns.
+  void sample(const Run& run, const Patches& patches, int spacing, Samples& samples, Outline& outline) const {
+    const int32_t *above = labels_.row(std::max(run.y - 1, 0)), *below = labels_.row(std::min(run.y + 1, labels_.height - 1));
+    const int y = run.y;
+    const int phase = static_cast<int>(y * 0.618034 * spacing + 0.5) % spacing;
+    int next = run.begin + (spacing + phase - run.begin % spacing) % spacing;
+    for (int x = run.begin; x < run.end; ++x) {
+      const bool on_lattice = x == next;
+      const bool on_outline = (above[x] != run.label) | (below[x] != run.label) | (x == run.begin) | (x == run.end - 1);
+      if (!(on_lattice | on_outline)) continue;
+      const Patch& patch = patches(x, y);
+      const float z = 1 / patch.at(x, y, 2.f * patches.cell);
+      if (on_outline) look_around(run.label, x, y, z, outline);
+      if (on_lattice) next += spacing;
+      // A plane cuts corners, so a depth that is off it by more than the noise, but not by far, is kept.
+      const float raw = frame_.depth(x, y), gap = std::abs(raw - z), sigma = noise_ * z * z;
+      const bool fits = gap < 2.5f * sigma + 5 * z / frame_.camera.fx, corner = fits && gap > 2.5f * sigma;
+      if (fits || (!setting_.solid && patch.remoteness <= 2)) samples.points.push_back(ray(x, y) * (corner && setting_.solid ? raw : z));
+      if (!setting_.solid && fits && !on_outline && patch.remoteness == 0) samples.inner.push_back(ray(x, y) * raw);
+    }
+  }
+
+  Float3 ray(float x, float y) const {
     return {(x - frame_.camera.cx) / frame_.camera.fx, (y - frame_.camera.cy) / frame_.camera.fy, 1};
   }
   float height(Float3 point) const { return dot(up_, point) + camera_height_; }
@@ -166,36 +190,57 @@ class Surveyor {
   Float3 up_;
 };
 
+void count_pixels(const Frame& frame, const std::vector<Run>& runs, Survey& s) {
+  for (const Run& run : runs) {
+    s.bounds = {std::min(s.bounds.left, run.begin), std::min(s.bounds.top, run.y), std::max(s.bounds.right, run.end - 1), run.y};
+    int64_t r = 0, g = 0, b = 0, with_depth = 0;
+    for (int x = run.begin; x < run.end; ++x) {
+      const Rgb color = frame.color(x, run.y);
+      r += color.r, g += color.g, b += color.b, with_depth += frame.depth(x, run.y) > 0;
+    }
+    s.pixels += run.end - run.begin, s.with_depth += with_depth, s.color += Vector3<int64_t>{r, g, b}.as<double>();
+  }
+  s.color = s.color * (1.0 / std::max<int64_t>(s.pixels, 1));
+}
+
+// A leaf's outline often takes in a sliver of the leaf behind it, which depth shows. A sensor whose edges
+// are off shows slivers on every leaf, so only what far exceeds the usual share is taken from the area.
+void discount_strays(const std::vector<float>& strays, std::vector<Survey>& surveys) {
+  // The shadow of what lies in front has no depth either.
+  const auto is_clear = [&](size_t i) { return surveys[i].occluded < kClear && strays[i] >= 0 && strays[i] < kMostStray; };
+  std::vector<float> shares;
+  for (size_t i = 0; i < strays.size(); ++i) {
+    if (is_clear(i)) shares.push_back(strays[i]);
+  }
+  std::sort(shares.begin(), shares.end());
+  for (size_t i = 0; i < strays.size(); ++i) {
+    if (is_clear(i)) surveys[i].area *= 1 - greater(strays[i] - 2 * shares[shares.size() / 4], 0);
+  }
+}
+
 }  // namespace
 
 std::vector<Survey> survey(const Frame& frame, Image<const int32_t> labels,
                            const std::vector<int32_t>& object_of, const Setting& setting, ThreadPool& pool) {
-  std::vector<int> ids;
-  for (size_t id = 0; id < object_of.size(); ++id) {
-    if (object_of[id] >= 0) ids.push_back(static_cast<int>(id));
-  }
-  std::vector<Survey> surveys(ids.size());
-  for (int y = 0; y < labels.height; ++y) {
-    const int32_t* row = labels.row(y);
-    for (int start = 0, end = 0; start < labels.width; start = end) {
-      while (end < labels.width && row[end] == row[start]) ++end;
-      if (object_of[row[start]] < 0) continue;
-      Survey& s = surveys[object_of[row[start]]];
-      s.bounds = {std::min(s.bounds.left, start), std::min(s.bounds.top, y),
-                  std::max(s.bounds.right, end - 1), y};
-      int64_t r = 0, g = 0, b = 0, with_depth = 0;
-      for (int x = start; x < end; ++x) {
-        const Rgb color = frame.color(x, y);
-        r += color.r, g += color.g, b += color.b, with_depth += frame.depth(x, y) > 0;
+  const int count = *std::max_element(object_of.begin(), object_of.end()) + 1;
+  std::vector<Survey> surveys(count);
+  std::vector<std::vector<Run>> runs_of(count);
+  vectorized([&] {
+    std::vector<Run> runs;
+    for (int y = 0; y < labels.height; ++y, runs.clear()) {
+      append_runs(labels.row(y), y, labels.width, runs);
+      for (const Run& run : runs) {
+        if (object_of[run.label] >= 0) runs_of[object_of[run.label]].push_back(run);
       }
-      s.pixels += end - start, s.with_depth += with_depth, s.color += Vector3<int64_t>{r, g, b}.as<double>();
     }
-  }
-  const Surveyor surveyor(frame, labels, object_of, setting);
-  pool.for_ranges(static_cast<int>(ids.size()), 1, [&](int i, int) {
-    surveys[i].color = surveys[i].color * (1.0 / std::max<int64_t>(surveys[i].pixels, 1));
-    if (surveys[i].with_depth > 0) surveyor.measure(ids[i], surveys[i]);
   });
+  const Surveyor surveyor(frame, labels, object_of, setting);
+  std::vector<float> strays(count, -1);
+  pool.for_ranges(count, 1, [&](int i, int) {
+    count_pixels(frame, runs_of[i], surveys[i]);
+    if (surveys[i].with_depth > 0) strays[i] = surveyor.measure(runs_of[i], surveys[i]);
+  });
+  discount_strays(strays, surveys);
   return surveys;
 }
 

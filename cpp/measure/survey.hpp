@@ -15,6 +15,7 @@ struct Survey {
   Double3 color;  // mean RGB
   // The rest is set only if some pixels have depth.
   double area = 0;
+  double footprint = 0, volume = 0;  // of its shadow on the support, and of the space between the two
   Float3 centroid, normal;      // both weighted by area
   float length = 0, width = 0;  // across the normal
   float top = 0;                // above the support

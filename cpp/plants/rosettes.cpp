@@ -7,31 +7,36 @@
 #include <tuple>
 
 #include "grid/math.hpp"
+#include "grid/union_find.hpp"
+#include "plants/foliage.hpp"
 
 namespace rgbdseg::plants {
 namespace {
 
-// A leaf that ends one of its lengths short of the heart costs 1.
+// Prices are in the unit of `Foliage::cost`.
 constexpr float kHeartPrice = 2;
-constexpr float kPricePerLeaf = 0.2f;   // for parting a plant, since a fuller one has longer stalks
+constexpr float kPricePerLeaf = 0.3f;   // for parting a plant, since a fuller one has longer stalks
 constexpr float kPricePerTouch = 0.5f;  // for parting two leaves that touch
 constexpr float kLonePrice = 1;         // for a plant of one leaf
-constexpr float kSideways = 1;          // the cost of a slender leaf that lies across the way to the heart
-constexpr float kInside = 2.5f;         // the cost of a heart in the middle of a blade
 
 // Lengths are shares of a leaf's.
 constexpr float kStalk = 0.3f;  // hearts are first sought this far beyond its rim
-constexpr float kLent = 0.6f;   // a glimpse of a leaf counts as this long, by the longest that it touches
-constexpr float kTouching = 0.06f;
-constexpr float kNear = 0.5f;
+constexpr float kNear = 0.3f;
+constexpr float kFar = 1.2f;
 
 // A true rosette has leaves on all sides, which cost little.
-constexpr float kMostLean = 0.6f;
-constexpr float kMostMeanCost = 0.25f;
-constexpr float kSlackPerLeaf = 0.025f;
+constexpr float kMostLean = 0.8f;
+constexpr float kMostMeanCost = 0.4f;
+constexpr float kSlackPerLeaf = 0.03f;
 constexpr size_t kLeastLeavesToStandOut = 4;  // with fewer, it is a part of any plant that it touches
 
-constexpr int kNeighbours = 32, kRounds = 3;
+// The tufts of a bush point at its middle nearly as well as at their own hearts.
+constexpr float kLeastPointing = 0.2f;
+constexpr float kPointingKept = 0.7f;
+constexpr float kMostFlatness = 0.6f;
+constexpr size_t kLeastBush = 6;
+
+constexpr int kRounds = 3;
 constexpr size_t kMostLeavesToMerge = 256;  // this bounds the work
 
 struct Plant {
@@ -40,18 +45,9 @@ struct Plant {
   float cost = 0;
 };
 
-class Grouper {
+class Grouper : Foliage {
  public:
-  explicit Grouper(const std::vector<Ellipse>& leaves)
-      : leaves_(leaves), neighbours_(find_neighbours(leaves, kNeighbours)), plant_of_(leaves.size(), -1) {
-    for (int i = 0; i < size(); ++i) {
-      float scale = leaves[i].length;
-      for (const int other : neighbours_[i]) {
-        if (gap(i, other) < kTouching) scale = greater(scale, kLent * leaves[other].length);
-      }
-      scales_.push_back(scale);
-    }
-  }
+  explicit Grouper(const std::vector<Ellipse>& leaves) : Foliage(leaves), plant_of_(leaves.size(), -1) {}
 
   std::vector<int32_t> run() {
     open_hearts();
@@ -61,6 +57,7 @@ class Grouper {
       for (const int plant : smallest_first()) merge_if_cheaper(plant);
     }
     reassign();
+    for (const float within : {kNear / 2, kNear, kFar}) unite_bushes(within);
     std::vector<uint8_t> is_true;
     for (const Plant& plant : plants_) is_true.push_back(is_rosette(plant));
     for (const int plant : smallest_first()) {
@@ -73,31 +70,6 @@ class Grouper {
   }
 
  private:
-  int size() const { return static_cast<int>(leaves_.size()); }
-
-  float cost(int i, Point heart) const {
-    const Ellipse& leaf = leaves_[i];
-    const Point at = leaf.local(heart);
-    const float distance = at.length() + 1e-6f, radii = leaf.radii(at) + 1e-6f;
-    const float slenderness = clamp((0.85f - leaf.width / leaf.length) / 0.4f, 0, 1);
-    const float reach =
-        radii > 1 ? square(distance * (1 - 1 / radii) / scales_[i]) : kInside * square(1 - radii);
-    return reach + kSideways * slenderness * square(at.y / greater(distance, scales_[i]));
-  }
-
-  float cost(const std::vector<int>& leaves, Point heart) const {
-    float sum = 0;
-    for (const int i : leaves) sum += cost(i, heart);
-    return sum;
-  }
-
-  // Between the rims of two leaves, over the length of the longer.
-  float gap(int i, int j) const {
-    const Ellipse &a = leaves_[i], &b = leaves_[j];
-    const float inside = 1 / (a.radii(a.local(b.centre)) + 1e-6f) + 1 / (b.radii(b.local(a.centre)) + 1e-6f);
-    return (a.centre - b.centre).length() * (1 - inside) / greater(a.length, b.length);
-  }
-
   // The greedy rule of Jain et al. 2003: open the heart that serves free leaves at the least cost for each.
   void open_hearts() {
     const auto place = [&](int candidate) {
@@ -200,8 +172,7 @@ class Grouper {
     if (other < 0 || plants_[other].leaves.size() > kMostLeavesToMerge) return;
     Plant both = plants_[other];
     both.leaves.insert(both.leaves.end(), own.leaves.begin(), own.leaves.end());
-    Point middle;
-    for (const int i : both.leaves) middle = middle + leaves_[i].centre * (1.f / both.leaves.size());
+    const Point middle = middle_of(both.leaves);
     if (cost(both.leaves, middle) < cost(both.leaves, both.heart)) both.heart = middle;
     settle(both);
     const float price = kHeartPrice + kPricePerLeaf * own.leaves.size() + kPricePerTouch * std::get<2>(best);
@@ -221,6 +192,29 @@ class Grouper {
            costs < (kMostMeanCost + kSlackPerLeaf * plant.leaves.size()) * total;
   }
 
+  // Leaves on long stalks fall into tufts. Those are one plant if they point at their common middle.
+  void unite_bushes(float within) {
+    UnionFind bushes(static_cast<int>(plants_.size()));
+    for (int i = 0; i < size(); ++i) {
+      for (const int other : neighbours_[i]) {
+        if (plant_of_[i] != plant_of_[other] && gap(i, other) < within) bushes.unite(plant_of_[i], plant_of_[other]);
+      }
+    }
+    std::map<int, std::vector<int>> leaves_of;
+    for (int i = 0; i < size(); ++i) leaves_of[bushes.find(plant_of_[i])].push_back(i);
+    for (const auto& [first, leaves] : leaves_of) {
+      if (leaves.size() < kLeastBush || leaves.size() == plants_[first].leaves.size()) continue;
+      const Point middle = middle_of(leaves);
+      if (flatness(leaves, middle) > kMostFlatness) continue;  // a row of plants
+      const float together = pointing(leaves, [&](int) { return middle; });
+      if (together < kLeastPointing || together < kPointingKept * pointing(leaves, [&](int i) { return plants_[plant_of_[i]].heart; })) continue;
+      for (const int i : leaves) {
+        if (plant_of_[i] != first) hand_over(plant_of_[i], first);
+      }
+      plants_[first].heart = middle;
+    }
+  }
+
   // A bush, or a plant seen from the side, has no one heart. Its parts are known only by lying together.
   void join_nearest(int plant, float within) {
     std::pair<float, int> best{0, -1};
@@ -236,9 +230,6 @@ class Grouper {
     plants_[from].leaves.clear();
   }
 
-  const std::vector<Ellipse>& leaves_;
-  const std::vector<std::vector<int>> neighbours_;
-  std::vector<float> scales_;
   std::vector<int32_t> plant_of_;
   std::vector<Plant> plants_;
 };

@@ -33,6 +33,8 @@ class Survey:
     pixels: int
     with_depth: int
     area: float
+    footprint: float
+    volume: float
     length: float
     width: float
     top: float

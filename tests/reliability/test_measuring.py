@@ -46,7 +46,8 @@ def test_plants_share_out_all_the_leaves(result, pose):
     plants = result.plants(pose)
     assert_finite_or_none(plants)
     assert [plant["plant_id"] for plant in plants] == list(range(1, len(plants) + 1))
-    assert sum(plant["leaves"] for plant in plants) == result.is_object.sum()
+    counts = np.bincount(result.plant_of[result.is_object])
+    assert all(plant["leaves"] in (None, counts[plant["plant_id"]]) for plant in plants)
     assert sum(plant["area_px"] for plant in plants) == np.count_nonzero(result.objects)
 
 

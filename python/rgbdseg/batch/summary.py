@@ -13,7 +13,8 @@ from rgbdseg.io.folders import FrameFiles
 from rgbdseg.results import coco
 from rgbdseg.results.inventory import COCO_FILE, PICKS_FILE, PLANTS_FILE, SEGMENTS_FILE
 from rgbdseg.results.picks import PICK_COLUMNS
-from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS
+from rgbdseg.results.records import COLUMNS
+from rgbdseg.results.traits import PLANT_COLUMNS
 
 _FRAME_COLUMNS = ("frame", "timestamp_s")
 _IMAGES = "images"  # COCO's second list, which is joined on at the end

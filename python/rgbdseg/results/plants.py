@@ -1,4 +1,4 @@
-"""The plants of a result, and their traits."""
+"""The plants of a result."""
 
 from __future__ import annotations
 

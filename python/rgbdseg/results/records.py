@@ -29,16 +29,15 @@ def _xyz(pattern: str) -> tuple[str, ...]:
 CENTROID, _NORMAL = _xyz("centroid_{}_m"), _xyz("normal_{}")
 _BOX_CENTRE, _BOX_ROTATION = _xyz("box_centre_{}_m"), _xyz("box_rotation_{}_rad")
 _BOX_SIDES = ("box_length_m", "box_width_m", "box_thickness_m")
-_BOUNDS, _COLOR = ("left_px", "top_px", "right_px", "bottom_px"), ("mean_red", "mean_green", "mean_blue")
+BOUNDS, _COLOR = ("left_px", "top_px", "right_px", "bottom_px"), ("mean_red", "mean_green", "mean_blue")
 COLUMNS = (
-    "id", "plant_id", "confidence", "area_px", *_BOUNDS, *CENTROID, "area_m2", "length_m", "width_m",
+    "id", "plant_id", "confidence", "area_px", *BOUNDS, *CENTROID, "area_m2", "length_m", "width_m",
     "height_m", *_NORMAL, "inclination_deg", *_BOX_CENTRE, *_BOX_SIDES, *_BOX_ROTATION, *_COLOR,
     "valid_depth_share", "occluded_outline_share", "touches_border",
 )  # fmt: skip
-PLANT_COLUMNS = ("plant_id", "leaves", "area_px", "area_m2", "height_m", *CENTROID)
 
 
-def measure(
+def survey_objects(
     frame: Frame,
     labels: Labels,
     is_object: Mask,
@@ -49,6 +48,7 @@ def measure(
     pose: ArrayLike | None,
     threads: int | None,
 ) -> list[Record]:
+    """The `COLUMNS` of each object and, where known, the pixel_m, footprint_m2 and volume_m3 for plants."""
     ids = np.flatnonzero(is_object)
     height, width = frame.shape
     motion = checked_pose(pose)
@@ -71,7 +71,7 @@ def measure(
     for number, survey, shape in zip(ids.tolist(), surveys, shapes, strict=True):
         left, top, right, bottom = survey.bounds
         record: Record = dict.fromkeys(COLUMNS)
-        record.update(zip(_BOUNDS + _COLOR, (left, top, right + 1, bottom + 1, *survey.color), strict=True))
+        record.update(zip(BOUNDS + _COLOR, (left, top, right + 1, bottom + 1, *survey.color), strict=True))
         record.update(
             id=number,
             plant_id=None if plant_of is None else int(plant_of[number]),
@@ -83,33 +83,29 @@ def measure(
         )
         if shape.with_depth and frame.camera is not None and _is_finite(shape):
             record.update(_geometry(shape, motion, up), height_m=shape.top if support else None)
+            pixel = shape.centroid[2] / math.sqrt(frame.camera.fx * frame.camera.fy)
+            record.update(pixel_m=pixel, footprint_m2=shape.footprint, volume_m3=shape.volume)
+        elif frame.mm_per_pixel and survey.pixels:
+            own = labels[top : bottom + 1, left : right + 1] == number
+            record.update(_flat_sizes(own, frame.mm_per_pixel / 1000))
         records.append(record)
     return records
 
 
-def plant_totals(records: list[Record]) -> list[Record]:
-    totals = []
-    plants: dict[int, list[Record]] = {}
-    for record in records:
-        plants.setdefault(record["plant_id"], []).append(record)
-    for number, leaves in sorted(plants.items()):
-        total: Record = dict.fromkeys(PLANT_COLUMNS)
-        total.update(plant_id=number, leaves=len(leaves), area_px=sum(leaf["area_px"] for leaf in leaves))
-        if measured := [leaf for leaf in leaves if leaf["area_m2"]]:
-            area = sum(leaf["area_m2"] for leaf in measured)
-            total.update(
-                {key: sum(leaf[key] * leaf["area_m2"] for leaf in measured) / area for key in CENTROID}
-            )
-            # A leaf without depth counts at the scale of the others.
-            total["area_m2"] = area * total["area_px"] / sum(leaf["area_px"] for leaf in measured)
-            total["height_m"] = max((leaf["height_m"] for leaf in measured if leaf["height_m"]), default=None)
-        totals.append(total)
-    return totals
+def _flat_sizes(own: Mask, pixel: float) -> Record:
+    """As if the thing lay flat before the camera, with pixels of this many metres."""
+    width, length = sorted(cv2.minAreaRect(cv2.findNonZero(own.view(np.uint8)))[1])
+    return {
+        "area_m2": int(own.sum()) * pixel**2,
+        "length_m": (length + 1) * pixel,
+        "width_m": (width + 1) * pixel,
+        "pixel_m": pixel,
+    }
 
 
 def _is_finite(survey: _core.Survey) -> bool:
     """False where absurd depths or lenses overflow the core's single precision."""
-    sizes = survey.area, survey.length, survey.width, survey.top
+    sizes = survey.area, survey.volume, survey.length, survey.width, survey.top
     return math.isfinite(
         sum(chain(sizes, survey.centroid, survey.normal, *survey.box_axes, *survey.box_ends))
     )

@@ -23,6 +23,7 @@ from rgbdseg.io.images import encode_color
 from rgbdseg.results import coco, drawing, editing, inventory, ply, records, saving, storing, tags
 from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
 from rgbdseg.results.plants import plants_of_leaves
+from rgbdseg.results.traits import plant_traits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +93,10 @@ class Segmentation:
         >>> 0.01 < segment(synthetic.table(0).frame).measure()[0]["height_m"] < 0.5
         True
         """
-        return records.measure(
+        return [{key: record[key] for key in records.COLUMNS} for record in self._survey(pose, threads)]
+
+    def _survey(self, pose: ArrayLike | None, threads: int | None) -> list[records.Record]:
+        return records.survey_objects(
             self.frame,
             self.labels,
             self.is_object,
@@ -123,10 +127,10 @@ class Segmentation:
         return covered_by(self)
 
     def plants(self, pose: ArrayLike | None = None) -> list[records.Record]:
-        """One dict for each plant, with the count and total area of its leaves."""
+        """One dict for each plant, with its count of leaves, its size, its shape and its hue."""
         if not self.of_leaves:
             raise ValueError('only leaves are grouped into plants: segment with method="leaves"')
-        return records.plant_totals(self.measure(pose))
+        return plant_traits(self.frame, self.labels, self.plant_of, self._survey(pose, None))
 
     def points(self, id: int, pose: ArrayLike | None = None) -> Floats:
         """(n, 3): where the sensor saw the pixels of one segment, in metres."""
@@ -227,7 +231,9 @@ class Segmentation:
         picks = self.shown_picks(cup_diameter)
         overlay = self._drawn(picks, cup_diameter)
         files = storing.encode_pictures(self.labels, self.objects, overlay, self.is_object.size - 1)
-        files |= storing.encode_tables(self.measure(threads=threads), picks, of_leaves=self.of_leaves)
+        measured = self._survey(None, threads)
+        plants = plant_traits(self.frame, self.labels, self.plant_of, measured) if self.of_leaves else None
+        files |= storing.encode_tables(measured, picks, plants)
         if "coco" in export:
             files[inventory.COCO_FILE] = json.dumps(self.to_coco(image_name)).encode()
         if "ply" in export:

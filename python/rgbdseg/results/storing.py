@@ -34,7 +34,8 @@ from rgbdseg.results.inventory import (
     Inventory,
 )
 from rgbdseg.results.picks import PICK_COLUMNS
-from rgbdseg.results.records import COLUMNS, PLANT_COLUMNS, Record, plant_totals
+from rgbdseg.results.records import COLUMNS, Record
+from rgbdseg.results.traits import PLANT_COLUMNS
 
 EXPORTS = ("coco", "ply")
 _MOST_SPARSE_IDS = 2**24  # ids may outnumber the pixels, as a tracker's do
@@ -57,10 +58,12 @@ def encode_pictures(labels: Labels, objects: Labels, overlay: Bytes, largest_id:
     }
 
 
-def encode_tables(records: list[Record], picks: list[Record], *, of_leaves: bool) -> dict[str, bytes]:
+def encode_tables(
+    records: list[Record], picks: list[Record], plants: list[Record] | None
+) -> dict[str, bytes]:
     files = {SEGMENTS_FILE: encode_table(COLUMNS, records)}
-    if of_leaves:
-        files[PLANTS_FILE] = encode_table(PLANT_COLUMNS, plant_totals(records))
+    if plants is not None:
+        files[PLANTS_FILE] = encode_table(PLANT_COLUMNS, plants)
     else:
         files[PICKS_FILE] = encode_table(PICK_COLUMNS, picks)
     return files

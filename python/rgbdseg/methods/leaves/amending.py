@@ -1,4 +1,4 @@
-"""What only the plants as wholes show: specks that are none, and foliage whose leaves are too small to judge."""
+"""What only the plants as wholes show: false specks, and foliage whose leaves are too small to judge."""
 
 from __future__ import annotations
 
@@ -50,12 +50,12 @@ def _without_specks(labels: Labels, is_leaf: Mask, confidence: Floats, areas: Fl
 
 
 def _recoloured(leaves: Mask, color: Bytes, logits: Floats) -> Mask:
-    """What either model takes for foliage, where its colours are more those of the leaves than of the ground."""
+    """What either model takes for foliage, where its colours are those of leaves and not of the ground."""
     seen = leaves | (logits > _FAINT)
     shades = (color // 32) @ np.array([64, 8, 1], np.int16)
     beside = (cv2.dilate(seen.view(np.uint8), np.ones((15, 15), np.uint8)) > 0) & ~seen
     of_leaves, of_ground = (
-        np.bincount(shades[part], minlength=512) / max(np.count_nonzero(part), 1) for part in (leaves, beside)
+        np.bincount(shades[part], minlength=512) / (part.sum() + 1) for part in (leaves, beside)
     )
     square = np.ones((5, 5), np.uint8)
     kept = leaves & (_BENEFIT * of_leaves > of_ground)[shades]
@@ -64,7 +64,7 @@ def _recoloured(leaves: Mask, color: Bytes, logits: Floats) -> Mask:
 
 
 def _heads_only(foliage: Mask, leaves: Mask, color: Bytes, logits: Floats) -> Mask:
-    """A mass must be clear to the network and not far smaller than a head, unless it is a whole, green seedling."""
+    """A mass must be clear to the network and about as large as a head, or else a whole, green seedling."""
     masses = cv2.connectedComponents(foliage.view(np.uint8))[1]
     owners = masses[foliage]
     areas = np.bincount(owners).clip(1)

@@ -1,4 +1,4 @@
-"""Grouping leaves into plants: by where they point if they can be told apart, and else by the foliage's shape."""
+"""Grouping leaves into plants: by where they point or, if they are too small, by the foliage's shape."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg.methods.plants.heads import find_heads
 
-_LEAST_AREA = 25  # in pixels, of the median leaf
+LEAST_LEAF_AREA = 25  # in pixels, of the median leaf
 # The network is this doubtful only of pieces that are no leaves, or of a few leaves of a strange kind.
 _DOUBTFUL, _SEVERAL, _MANY, _SMALL_AREA = 0.65, 8, 48, 1000
 
@@ -17,7 +17,7 @@ def are_resolved(areas: Floats, confidence: Floats) -> bool:
         return True
     area = np.median(areas)
     are_few = areas.size < (_SEVERAL if area < _SMALL_AREA else _MANY)
-    return bool(area >= _LEAST_AREA and (are_few or np.average(confidence, weights=areas) >= _DOUBTFUL))
+    return bool(area >= LEAST_LEAF_AREA and (are_few or np.average(confidence, weights=areas) >= _DOUBTFUL))
 
 
 def group_into_plants(labels: Labels, is_leaf: Mask, confidence: Floats) -> Labels:

@@ -10,6 +10,7 @@ _WORKING_RADIUS = 6  # in pixels; the picture is reduced no further than leaves 
 # Shares of the typical head's radius.
 _SMOOTHING, _SPACING = 0.15, 1.4
 _LEAST_BULGE = 0.5  # a thinner one is a leaf that sticks out of a head
+_SPIKY, _SEVERAL = 0.85, 6  # a share of the typical mass's radius, if there are this many
 # Shares of the typical head's area: a smaller mass is one head, and a larger head in a canopy is two.
 _LEAST_PAIR, _MOST_AREA = 1.7, 1.5
 
@@ -19,8 +20,11 @@ def find_heads(foliage: Mask) -> Labels:
     radius = typical_radius(foliage)
     step = max(min(round((foliage.size / _WORKING_PIXELS) ** 0.5), int(radius / _WORKING_RADIUS)), 1)
     small = np.ascontiguousarray(foliage[::step, ::step])
-    count, masses, boxes, _ = cv2.connectedComponentsWithStats(small.view(np.uint8))
-    hearts = _find_hearts(small, masses, radius / step)
+    count, *found, _ = cv2.connectedComponentsWithStats(small.view(np.uint8))
+    masses, boxes = (np.asarray(part, np.int32) for part in found)
+    # A spiky head is wider than the disc that fits into it.
+    breadth = _SPIKY * (np.median(boxes[1:, cv2.CC_STAT_AREA]) / np.pi) ** 0.5 if count > _SEVERAL else 0
+    hearts = _find_hearts(small, masses, np.clip(breadth, radius / step, 2 * radius / step))
     owners = masses[hearts[:, 1], hearts[:, 0]]
     hearts_in = np.bincount(owners, minlength=count)
     typical_area = float(np.median(boxes[owners, cv2.CC_STAT_AREA] / hearts_in[owners]))
@@ -61,7 +65,7 @@ def _find_hearts(foliage: Mask, masses: Labels, radius: float) -> Indices:
     return np.array(hearts)
 
 
-def _part_canopy(inside: Mask, hearts: Indices, typical_area: float) -> Indices:
+def _part_canopy(inside: Mask, hearts: Indices, typical_area: float) -> Labels:
     """The head of each pixel inside, from 0. Where no gap is left between heads, their size parts them."""
     y, x = np.nonzero(inside)
     places = np.column_stack([x, y]).astype(np.float32)
