@@ -1,3 +1,4 @@
+import json
 import sys
 from functools import partial
 
@@ -6,9 +7,10 @@ import pytest
 
 import rgbdseg
 from rgbdseg import metrics, synthetic
+from rgbdseg.io.folders import labelled_frames
 from rgbdseg.io.frames import write_frame
 from rgbdseg.learning.engine.examples import collect
-from rgbdseg.learning.engine.samples import rendered_sample
+from rgbdseg.learning.engine.samples import real_sample, rendered_sample, stated_supports
 from rgbdseg.methods.leaves.channels import network_input
 from rgbdseg.methods.merge.features import Stage, list_features
 from rgbdseg.methods.models import load_model, shipped_model
@@ -45,11 +47,26 @@ def test_train_writes_a_model_that_finds_objects(command, tmp_path):
     assert metrics.overlap(objects, scene.truth).f > 0.6
 
 
+def test_supports_go_to_their_own_frames_from_one_reading(tmp_path):
+    scene = synthetic.table(0, size=(160, 120))
+    for name in "abc":
+        write_frame(tmp_path, name, scene.frame, scene.truth)
+    frames = labelled_frames(tmp_path)
+    (tmp_path / "supports.json").write_text(json.dumps({"a": None, "b": list(map(float, scene.support))}))
+    none, plane, unnamed = stated_supports(frames)
+    assert none is unnamed is None
+    (tmp_path / "supports.json").write_text("[1, 2]")
+    assert real_sample(frames[1], plane).on_support.mean() > 0.2
+    with pytest.raises(ValueError, match="must give each frame's name a plane"):
+        stated_supports(frames)
+
+
 def test_without_torch_the_cure_is_named(command, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "torch", None)
     status, _, errors = command("train", "-o", tmp_path / "mine.npz")
     assert status == 1
     assert ".[train]" in errors
+    assert "--torch-backend cpu" in errors
     assert not list(tmp_path.iterdir())
 
 

@@ -22,7 +22,7 @@ COMMANDS = {
     "workspace": "describe a robot's cell, or learn it from views of it while empty",
     "evaluate": "score a method on labelled frames",
     "tune": "find the settings that suit labelled frames",
-    "train": "train a model for objects or leaves on labelled frames",
+    "train": "train a model on checked results or on labelled frames",
     "calibrate": "calibrate a colour and a depth camera from views of a checkerboard",
     "record": "save frames from a camera",
     "live": "show the result for a camera or a folder in a window",

@@ -17,7 +17,7 @@ from rgbdseg.io.folders import FrameFiles, Listing, labelled_frames
 from rgbdseg.methods.base import Method
 from rgbdseg.metrics.summary import DEFAULT_SCORE, SCORES
 
-_HEADINGS = {
+HEADINGS = {
     "overlap_f": "overlap F",
     "boundary_f": "boundary F",
     "found_75": "found",
@@ -70,7 +70,7 @@ def check_beside_frames(
 
 def table(rows: Sequence[tuple[str, Mapping[str, float]]], score: str) -> str:
     """The main scores and `score`, in percent."""
-    headings = {score: score, **_HEADINGS}
+    headings = {score: score, **HEADINGS}
     width = max(len(printable(name)) for name, _ in rows)
     lines = [" " * width + "".join(f"  {heading}" for heading in headings.values())]
     for name, scores in rows:

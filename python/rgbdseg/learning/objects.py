@@ -8,7 +8,7 @@ from dataclasses import replace
 from rgbdseg import synthetic
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.learning.engine.augment import sometimes_masked, vary
-from rgbdseg.learning.engine.samples import Sample, real_sample, rendered_sample
+from rgbdseg.learning.engine.samples import Sample, real_sample, rendered_sample, stated_supports
 from rgbdseg.learning.engine.training import train_engine
 from rgbdseg.learning.sources import from_any_set, training_seed
 from rgbdseg.methods.merge.model import Model
@@ -26,18 +26,30 @@ def train_objects(
     seed: int,
     progress: bool,
 ) -> Model:
+    supported = [list(zip(group, stated_supports(group), strict=True)) for group in sets]
+
     def draw(index: int, rng: Rng) -> list[Sample]:
         if sets and int((index + 1) * real_share) > int(index * real_share):
-            sample = real_sample(from_any_set(sets, rng))
+            sample = real_sample(*from_any_set(supported, rng))
             views = [vary(sample, rng) for _ in range(2)]
         else:
-            scene = synthetic.varied_table(training_seed(rng))
-            sample = rendered_sample(scene, edges_follow_color=rng.random() < _COLOR_EDGE_SHARE)
+            sample = rendered_table(rng)
             views = [sample, vary(sample, rng)]
         return [sometimes_masked(view, rng) for view in views]
 
-    for group in sets:  # a bad file should not wait until the last generation
-        for files in group:
-            real_sample(files)
-    model = replace(start, kind="objects", second_look=True) if start else Model("objects", _CELL, {})
-    return train_engine(model, draw, scenes, seed, progress)
+    for group in supported:  # a bad file should not wait until the last generation
+        for files, support in group:
+            real_sample(files, support)
+    return train_engine(
+        taken_up(start) if start else Model("objects", _CELL, {}), draw, scenes, seed, progress
+    )
+
+
+def rendered_table(rng: Rng) -> Sample:
+    scene = synthetic.varied_table(training_seed(rng))
+    return rendered_sample(scene, edges_follow_color=rng.random() < _COLOR_EDGE_SHARE)
+
+
+def taken_up(start: Model) -> Model:
+    """A model of any version, as training goes on from it."""
+    return replace(start, kind="objects", second_look=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice, check_integer, check_number
-from rgbdseg._base.extras import require
 from rgbdseg.io.folders import FrameFiles
+from rgbdseg.learning.pytorch import require_libraries
 from rgbdseg.methods.learned import Leaves, Objects
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.merge.model import Model
@@ -47,8 +47,8 @@ def train(
         "real_share", DEFAULT_REAL_SHARES[method] if real_share is None else real_share, 0, 0.9
     )
     check_integer("seed", seed, 0, 2**31)
-    first = _starting_model(method, start or ("shipped" if frames else "scratch"))
-    require("torch", "training", extra="train")
+    first = starting_model(method, start or ("shipped" if frames else "scratch"))
+    require_libraries(method, from_scratch=first is None)
     by_folder: dict[Path, list[FrameFiles]] = {}
     for files in frames:
         by_folder.setdefault(files.color.parent, []).append(files)
@@ -59,22 +59,22 @@ def train(
 
         assert first is None or isinstance(first, Model)
         return train_objects(sets, first, scenes, share, seed, progress)
-    if isinstance(first, Model):
-        raise ValueError(
-            f"{start} is a leaf model of rgbdseg 0.1, which still runs but is no longer trained: "
-            "start from the shipped model"
-        )
-    for module in ("onnx", *(("huggingface_hub", "safetensors") if first is None else ())):
-        require(module, "training for leaves", extra="train")
     from rgbdseg.learning.leaves.training import train_leaves
 
     assert first is None or isinstance(first, LeafModel)
     return train_leaves(sets, first, scenes, share, seed, progress)
 
 
-def _starting_model(method: str, start: PathLike | AnyModel) -> AnyModel | None:
+def starting_model(method: str, start: PathLike | AnyModel) -> AnyModel | None:
+    """None for "scratch"."""
     if start == "scratch":
         return None
-    return (Objects if method == "objects" else Leaves)(
+    model = (Objects if method == "objects" else Leaves)(
         model=None if start == "shipped" else start
     ).load_model()
+    if method == "leaves" and isinstance(model, Model):
+        raise ValueError(
+            f"{start} is a leaf model of rgbdseg 0.1, which still runs but is no longer trained: "
+            "start from the shipped model"
+        )
+    return model

@@ -35,7 +35,10 @@ def vary(sample: Sample, rng: Rng, *, plants: bool = False) -> Sample:
         return cv2.warpAffine(image, warp, size, flags=how, borderMode=outside)
 
     color = warped(frame.color, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
-    on_support = None if sample.on_support is None else warped(sample.on_support.view(np.uint8)).view(bool)
+    on_support, mask = (
+        None if where is None else warped(where.view(np.uint8)).view(bool)
+        for where in (sample.on_support, sample.mask)
+    )
     if on_support is not None and rng.random() < 0.3:
         color = printed_on(color, on_support, rng)
     depth = None
@@ -47,7 +50,7 @@ def vary(sample: Sample, rng: Rng, *, plants: bool = False) -> Sample:
     varied = Frame(
         _without_light(color, rng) if blind else _relit(color, rng, plants), depth, camera, depth_scale=1
     )
-    return Sample(varied, warped(sample.ids), warped(sample.edge_ids), sample.objects, on_support)
+    return Sample(varied, warped(sample.ids), warped(sample.edge_ids), sample.objects, on_support, mask)
 
 
 def sometimes_masked(sample: Sample, rng: Rng) -> Sample:

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
 import torch
 
 from rgbdseg.learning.engine.examples import Examples
+from rgbdseg.learning.pytorch import on_one_thread
 from rgbdseg.methods.merge.model import Layers
 from rgbdseg.synthetic.chance import Rng
 
 _BATCH = 1024
-_EPOCHS, _FEWEST_STEPS = 6, 300
+_EPOCHS = 6
 _DROPOUT = 0.06  # the share of inputs hidden, so that no one feature is trusted too far on a new camera
 
 
@@ -25,21 +24,12 @@ def random_layers(widths: list[int], rng: Rng) -> Layers:
     )
 
 
-@contextmanager
-def _on_one_thread() -> Iterator[None]:
-    """The steps are so short that threads mostly wait for each other, and far longer on a busy machine."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-@_on_one_thread()
-def fit(start: Layers, examples: Examples, rate: float, rng: Rng) -> Layers:
+@on_one_thread()
+def fit(start: Layers, examples: Examples, rate: float, fewest_steps: int, rng: Rng) -> Layers:
     """Minimise the weighted cross-entropy, from the weights of `start`."""
-    steps = _FEWEST_STEPS + _EPOCHS * len(examples.features) // _BATCH
+    if not len(examples.features):  # as when the frames hold no object, and so no edge
+        return start
+    steps = fewest_steps + _EPOCHS * len(examples.features) // _BATCH
     layers = [(torch.tensor(w, requires_grad=True), torch.tensor(b, requires_grad=True)) for w, b in start]
     parameters = [tensor for layer in layers for tensor in layer]
     optimiser = torch.optim.AdamW(parameters, weight_decay=0.2, fused=True)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,31 +50,48 @@ _FULL_RATE_SCENES = 600  # a shorter run could not recover from a high rate
 Draw = Callable[[int, Rng], list[Sample]]  # the samples with this number in a generation
 
 
+class Plan(NamedTuple):
+    """For each generation, the number of draws and the stages that it trains; and how each is fitted."""
+
+    generations: Sequence[tuple[int, Iterable[int]]]
+    rate: float
+    fewest_steps: int = 300
+
+    @property
+    def draws(self) -> int:
+        return sum(count for count, _ in self.generations)
+
+
 def train_engine(model: Model, draw_samples: Draw, scenes: int, seed: int, progress: bool) -> Model:
     """Goes on from the model's networks, if it has any."""
     generations = _GENERATIONS[-_LATER_GENERATIONS:] if model.networks else _GENERATIONS
     rate = _LATER_RATE * min(scenes / _FULL_RATE_SCENES, 1) if model.networks else _FIRST_RATE
+    plan = Plan([(max(10, round(share * scenes)), stages) for share, stages in generations], rate)
+    with progress_bar(plan.draws, "frame", shown=progress) as bar:
+        return follow_plan(model, draw_samples, plan, seed, bar.update)
+
+
+def follow_plan(model: Model, draw_samples: Draw, plan: Plan, seed: int, tick: Callable[[], object]) -> Model:
+    """`tick` is called after each draw."""
     memory: dict[Stage, list[Examples]] = defaultdict(list)
-    counts = [max(10, round(share * scenes)) for share, _ in generations]
-    with progress_bar(sum(counts), "frame", shown=progress) as bar:
-        for generation, (_, numbers) in enumerate(generations):
-            stages = [Stage(number) for number in numbers]
-            draw = partial(_draw_examples, model, draw_samples, stages, (seed, generation))
-            found = defaultdict(list)
-            with ThreadPoolExecutor(available_cores()) as pool:
-                for examples_by_stage in pool.map(draw, range(counts[generation])):
-                    bar.update()
-                    for stage, examples in examples_by_stage:
-                        found[stage].append(examples)
-            networks = dict(model.networks)
-            for stage in sorted(found):
-                memory[stage] = [*memory[stage], Examples.join(found.pop(stage))][-_REMEMBERED_GENERATIONS:]
-                examples, rng = Examples.join(memory[stage]), np.random.default_rng([seed, generation, stage])
-                names = tuple(feature.name for feature in list_features(stage, guided=model.guided))
-                widths = [len(names), *_HIDDEN_WIDTHS[stage], examples.targets.shape[1]]
-                layers = _reading(networks[stage], names) if stage in networks else random_layers(widths, rng)
-                networks[stage] = Network(names, fit(layers, examples, rate, rng))
-            model = replace(model, networks=networks)
+    for generation, (count, numbers) in enumerate(plan.generations):
+        stages = [Stage(number) for number in numbers]
+        draw = partial(_draw_examples, model, draw_samples, stages, (seed, generation))
+        found = defaultdict(list)
+        with ThreadPoolExecutor(available_cores()) as pool:
+            for examples_by_stage in pool.map(draw, range(count)):
+                tick()
+                for stage, examples in examples_by_stage:
+                    found[stage].append(examples)
+        networks = dict(model.networks)
+        for stage in sorted(found):
+            memory[stage] = [*memory[stage], Examples.join(found.pop(stage))][-_REMEMBERED_GENERATIONS:]
+            examples, rng = Examples.join(memory[stage]), np.random.default_rng([seed, generation, stage])
+            names = tuple(feature.name for feature in list_features(stage, guided=model.guided))
+            widths = [len(names), *_HIDDEN_WIDTHS[stage], examples.targets.shape[1]]
+            layers = _reading(networks[stage], names) if stage in networks else random_layers(widths, rng)
+            networks[stage] = Network(names, fit(layers, examples, plan.rate, plan.fewest_steps, rng))
+        model = replace(model, networks=networks)
     return model
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import io
+import threading
 import warnings
 
 import numpy as np
@@ -17,13 +18,14 @@ from rgbdseg.learning.leaves.architecture import LeafNet, Unit
 from rgbdseg.methods.leaves.channels import INPUTS, SIDE_MULTIPLE
 
 _HALF = ".half"
+_EXPORTING = threading.Lock()  # the exporter keeps its state in globals
 
 
 def to_onnx(network: LeafNet) -> bytes:
     """With batch normalisation folded in. Weights are stored in half precision, and used in single."""
     folded = _folded(network)
     stream, sizes = io.BytesIO(), {2: "rows", 3: "columns"}
-    with warnings.catch_warnings():
+    with _EXPORTING, warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter needs another package
         torch.onnx.export(
             folded, (torch.zeros(1, INPUTS, 2 * SIDE_MULTIPLE, 2 * SIDE_MULTIPLE),), stream,  # type: ignore[arg-type]

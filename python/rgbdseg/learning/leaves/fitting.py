@@ -9,27 +9,37 @@ import torch
 from torch import Tensor
 
 from rgbdseg.learning.leaves.architecture import LeafNet
+from rgbdseg.learning.leaves.exchange import from_onnx
 from rgbdseg.learning.leaves.loss import Target, leaf_loss, make_target
 from rgbdseg.learning.leaves.patches import Patch, surrounded
 from rgbdseg.methods.leaves.channels import network_input
+from rgbdseg.methods.leaves.network import LeafNetwork
 from rgbdseg.synthetic.chance import Rng
 
-BATCH = 16
+_BATCH = 16
+_MEASURING_PATCHES = 48
 _LARGE_SHARE = 0.15  # of the batches
 _ENCODER_RATE_SHARE = 0.5  # it starts out knowing more than the decoder
 
 
-def make_batch(draw: Callable[[Rng], Patch], rng: Rng, *, large: bool = False) -> tuple[Tensor, list[Target]]:
+def make_batch(
+    draw: Callable[[Rng], Patch], rng: Rng, size: int, *, large: bool = False
+) -> tuple[Tensor, list[Target]]:
     if large:
-        patches = [surrounded(draw(rng), rng) for _ in range(BATCH // 3)]
+        patches = [surrounded(draw(rng), rng) for _ in range(size // 3)]
     else:
-        patches = [draw(rng) for _ in range(BATCH)]
+        patches = [draw(rng) for _ in range(size)]
     planes = torch.from_numpy(np.stack([network_input(patch.color, patch.relief) for patch in patches]))
     return planes.contiguous(memory_format=torch.channels_last), [make_target(p.ids, rng) for p in patches]
 
 
+def resume(start: LeafNetwork, draw: Callable[[Rng], Patch], rng: Rng) -> LeafNet:
+    """The stored network, ready to train on patches of this kind."""
+    return from_onnx(start.onnx, make_batch(draw, rng, _MEASURING_PATCHES)[0])
+
+
 def descend(
-    network: LeafNet, draw: Callable[[Rng], Patch], steps: int, rate: float, rng: Rng
+    network: LeafNet, draw: Callable[[Rng], Patch], steps: int, rate: float, rng: Rng, batch: int = _BATCH
 ) -> Iterator[float]:
     """Trains the network in place, and yields the loss of each step."""
     network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
@@ -49,7 +59,7 @@ def descend(
     )
     halved = bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())  # elsewhere it is emulated
     for _ in range(steps):
-        planes, targets = make_batch(draw, rng, large=rng.random() < _LARGE_SHARE)
+        planes, targets = make_batch(draw, rng, batch, large=rng.random() < _LARGE_SHARE)
         with torch.autocast("cpu", torch.bfloat16, enabled=halved):
             answers = network(planes)
         loss = leaf_loss(answers, targets)

@@ -31,10 +31,10 @@ def leaf_size(rng: Rng) -> float:
     return log_uniform(rng, *pick(rng, _LEAF_SIZES))
 
 
-def as_taken(specimen: Specimen, size: float, rng: Rng) -> Patch:
+def as_taken(specimen: Specimen, size: float, rng: Rng, foliage_share: float = 0.9) -> Patch:
     """A view of the picture in which its leaves have about this size, if it has any."""
     zoom = min(size / specimen.leaf_size, 4) if specimen.leaf_size else log_uniform(rng, 0.22, 1.4)
-    on_foliage = specimen.leaf_size > 0 and rng.random() < 0.9
+    on_foliage = specimen.leaf_size > 0 and rng.random() < foliage_share
     height, width = specimen.ids.shape
     middle = rng.choice(specimen.foliage) if on_foliage else rng.uniform(0, (width, height))
     return _viewed(specimen, middle + rng.normal(0, 0.15 * SIDE / zoom, 2), zoom, rng, cv2.BORDER_REPLICATE)
@@ -144,12 +144,18 @@ def _viewed(specimen: Specimen, middle: Array, zoom: float, rng: Rng, outside: i
     angle, stretch = rng.uniform(0, 2 * np.pi), log_uniform(rng, 0.88, 1.14)
     cos, sin = np.cos(angle), np.sin(angle)
     turn = zoom * np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) @ np.array([[cos, -sin], [sin, cos]])
-    warp = np.column_stack([turn, SIDE / 2 - turn @ middle])
+    # Only the part that can show is taken, since blurring a whole photograph would cost more than a step.
+    nearby, reach = np.clip(middle, 0, specimen.ids.shape[::-1]), SIDE / zoom + 2
+    (left, top), (right, bottom) = np.maximum([nearby - reach, nearby + reach], 0).astype(int)
+    part = slice(top, bottom), slice(left, right)
+    warp = np.column_stack([turn, SIDE / 2 - turn @ (middle - (left, top))])
 
     def nearest(image: Array, fill: float) -> Array:
-        return cv2.warpAffine(image, warp, _SHAPE, flags=cv2.INTER_NEAREST, borderValue=(fill,))
+        return cv2.warpAffine(image[part], warp, _SHAPE, flags=cv2.INTER_NEAREST, borderValue=(fill,))
 
-    source = specimen.color if zoom > 0.55 else cv2.blur(specimen.color, (int(0.9 / zoom) | 1,) * 2)
+    source = (
+        specimen.color[part] if zoom > 0.55 else cv2.blur(specimen.color[part], (int(0.9 / zoom) | 1,) * 2)
+    )
     color = cv2.warpAffine(source, warp, _SHAPE, borderMode=outside)
     ids = nearest(specimen.ids, IGNORED if outside == cv2.BORDER_REPLICATE else 0).astype(np.int32)
     relief = None if specimen.relief is None else nearest(specimen.relief, np.nan) * np.float32(zoom)

@@ -12,8 +12,8 @@ from rgbdseg._base.progress import progress_bar
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.learning.engine.training import train_engine
 from rgbdseg.learning.leaves.architecture import from_imagenet
-from rgbdseg.learning.leaves.exchange import from_onnx, to_onnx
-from rgbdseg.learning.leaves.fitting import descend, make_batch
+from rgbdseg.learning.leaves.exchange import to_onnx
+from rgbdseg.learning.leaves.fitting import descend, resume
 from rgbdseg.learning.leaves.guided import GuidedSamples
 from rgbdseg.learning.leaves.specimens import real_specimen
 from rgbdseg.learning.leaves.stock import Stock
@@ -48,11 +48,8 @@ def train_leaves(
         if start is None:
             network, rate = from_imagenet(), _RATE
         else:
-            planes = torch.cat([make_batch(draw, rng)[0] for _ in range(3)])
-            network, rate = (
-                from_onnx(start.network.onnx, planes),
-                _RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5,
-            )
+            network = resume(start.network, draw, rng)
+            rate = _RATE * min(steps / _FULL_RATE_STEPS, 1) ** 0.5
     with progress_bar(steps, "step", shown=progress) as bar:
         for _ in descend(network, draw, steps, rate, rng):
             bar.update()

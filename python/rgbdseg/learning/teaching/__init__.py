@@ -1,0 +1,1 @@
+"""Teaching a model from a few checked results, and finding out whether that helped."""
