@@ -116,3 +116,16 @@ def test_a_damaged_frame_does_not_hold_up_the_saving_of_another(make_set, out):
     listed, id = rows(out), remove_first(open_results(out), 0)
     assert rows(out) == [row for row in listed if row != ("1", id) and row[0] != "2"]
     assert list(read_batch_file(out)["failures"]) == ["2"]
+
+
+@pytest.mark.parametrize("change", [{"depth_scale": 0.002}, {"cup_diameter": 0.005}, {"export": "coco"}])
+def test_a_frame_that_was_checked_under_other_options_is_tabled_under_the_latest(
+    change, make_set, out, contents
+):
+    segment_folder(folder := make_set(), out, keep_frames=True)
+    remove_first(open_results(out), 0)
+    segment_folder(folder, out, **change)
+    remove_first(open_results(out), 1)
+    saved = contents(out)
+    segment_folder(folder, out, **change)
+    assert contents(out) == saved

@@ -117,3 +117,11 @@ def test_only_a_correction_of_the_same_frame_replaces_a_checked_result(video, ou
     assert Segmentation.load(out).checked
     result.save(out, overwrite=True)
     assert not Segmentation.load(out).checked
+
+
+def test_a_lone_result_without_its_frame_finds_it_by_name(make_set, out):
+    frames = list_frames(folder := make_set())
+    rgbdseg.segment(frames[2].read()).save(out, keep_frame=False)
+    with pytest.raises(ValueError, match="--frames"):
+        open_results(out)
+    assert_same_frames(open_results(out, folder), frames[2:3])

@@ -11,7 +11,9 @@ from rgbdseg._base.atomic import blamed_on
 from rgbdseg._base.documents import read_json
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import check_outputs, refusal
+from rgbdseg._base.versions import __version__
 from rgbdseg.batch.manifest import Manifest
+from rgbdseg.batch.stamps import digest, frame_digest
 from rgbdseg.batch.store import Store, open_store, results_in
 from rgbdseg.batch.stored import StoredResult
 from rgbdseg.batch.summary import Summary
@@ -24,8 +26,10 @@ from rgbdseg.results.inventory import (
     PLANTS_FILE,
     PLY_FILE,
     SEGMENTS_FILE,
+    TABLES,
     Inventory,
     file_crc32,
+    read_batch_file,
 )
 from rgbdseg.results.picks import CUP_DIAMETER
 from rgbdseg.results.saving import write_result
@@ -49,7 +53,9 @@ class Snapshot:
 
     @property
     def cup_diameter(self) -> float:
-        return float(self.inventory.index.get("cup_diameter", CUP_DIAMETER))
+        """The batch's, since a run may have changed it and kept this result."""
+        batch = read_batch_file(self.stored.batch) if self.stored.batch else {}
+        return float(batch.get("cup_diameter", self.inventory.index.get("cup_diameter", CUP_DIAMETER)))
 
     def is_current(self) -> bool:
         return _checksums(self.inventory) == self.checksums
@@ -61,10 +67,11 @@ class Snapshot:
         image_name = source.image_name if source else None
         if image_name is None and COCO_FILE in saved.files and saved.is_unchanged(COCO_FILE):
             image_name = read_json(saved.folder / COCO_FILE)["images"][0]["file_name"]
+        origin, cup = {key: saved.index[key] for key in _ORIGIN_KEYS if key in saved.index}, self.cup_diameter
         return result.to_files(
             keep_frame=FRAME_FILE in saved.files, export=[name for name in wanted if wanted[name]],
-            cup_diameter=self.cup_diameter, image_name=image_name,
-            origin={key: saved.index[key] for key in _ORIGIN_KEYS if key in saved.index},
+            cup_diameter=cup, image_name=image_name,
+            origin=origin | {"measured": _measuring(self.stored, cup)},
         )  # fmt: skip
 
 
@@ -108,7 +115,7 @@ def _tabulate(store: Store, manifest: Manifest, batch: Sequence[StoredResult], c
                 continue
             try:
                 saved = stored.inventory()
-                parts = _parts(stored, saved, with_coco)
+                parts = _parts(stored, saved, manifest)
             except (OSError, ValueError) as error:  # as in a run, one bad frame does not hold up the others
                 fields["failures"] = {**fields["failures"], stored.name: one_line(error)}
                 continue
@@ -132,12 +139,23 @@ def _members(root: Path, batch: Sequence[StoredResult]) -> Iterator[StoredResult
             yield StoredResult(saved.index["name"], saved.folder, None, root)
 
 
-def _parts(stored: StoredResult, saved: Inventory, with_coco: bool) -> dict[str, bytes]:
-    if saved.changed or (with_coco and COCO_FILE not in saved.files):
-        parts = edited_parts(saved, Snapshot.take(stored).encode(stored.load(), with_coco=with_coco))
+def _parts(stored: StoredResult, saved: Inventory, manifest: Manifest) -> dict[str, bytes]:
+    """A run measures the results that it keeps afresh, so their own tables may be of other options."""
+    wanted, index = set(manifest.earlier_files), saved.index
+    cup = manifest.fields.get("cup_diameter", index.get("cup_diameter"))
+    is_kept = saved.checked or "stamp" not in index
+    lacks_one = any(name in wanted and name not in saved.files for name in TABLES)
+    if saved.changed or lacks_one or (is_kept and index.get("measured") != _measuring(stored, cup)):
+        result = replace(stored.load(), of_leaves=PLANTS_FILE in wanted)
+        parts = edited_parts(saved, Snapshot.take(stored).encode(result, with_coco=COCO_FILE in wanted))
     else:
         parts = stored_parts(saved)
-    return {name: data for name, data in parts.items() if with_coco or name != COCO_FILE}
+    return {name: data for name, data in parts.items() if name in wanted}
+
+
+def _measuring(stored: StoredResult, cup_diameter: float | None) -> str:
+    """A digest of all besides the labels and the images that the tables depend on."""
+    return digest(__version__, stored.source and frame_digest(stored.source), cup_diameter)
 
 
 def _checksums(saved: Inventory) -> tuple[int | None, ...]:

@@ -141,7 +141,7 @@ def segment_folder(
                 return report
             if is_other_batch:
                 _remove_others(store, frames)
-            manifest.publish(source, summary.finish(), asdict(report))
+            manifest.publish(source, summary.finish(), {"cup_diameter": cup, **asdict(report)})
     return report
 
 

@@ -12,6 +12,7 @@ from rgbdseg.batch.origins import check_origin
 from rgbdseg.batch.reading import decode_reading, follow_paths
 from rgbdseg.batch.store import frame_folder, results_in
 from rgbdseg.geometry.camera import Camera
+from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import StatedCamera
 from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.layout.names import natural_order
@@ -42,15 +43,22 @@ class StoredResult:
         return Inventory.read(self.folder)
 
     def load(self) -> Segmentation:
-        """The result, whose `frame` is the kept one, or else is read as the batch read it."""
+        """The result. Its `frame` is read as the batch last read it, or failing that is the kept one."""
         saved = self.inventory()
-        if FRAME_FILE in saved.files:
-            return Segmentation.load(self.folder)
+        try:
+            frame = self._read_frame(saved)
+        except (OSError, ValueError):
+            if FRAME_FILE not in saved.files:
+                raise
+            frame = None
+        return Segmentation.load(self.folder, frame)
+
+    def _read_frame(self, saved: Inventory) -> Frame:
         if self.source is None:
             raise ValueError(f"the frame of {self.folder} is not kept, and not among the frames: {_CURE}")
         frame = self.source.read()
         check_origin(saved, self.source, frame)
-        return Segmentation.load(self.folder, frame)
+        return frame
 
 
 def open_results(output: PathLike, frames: PathLike | None = None, **reading: Any) -> list[StoredResult]:
@@ -77,7 +85,7 @@ def open_results(output: PathLike, frames: PathLike | None = None, **reading: An
         if needs_frames or frames is not None:
             raise
         listed = []
-    by_folder = {saved.folder.name: saved for saved in found}
+    by_folder = {saved.folder.name if batch else saved.index["name"] or "": saved for saved in found}
     results = []
     for files in listed:
         if saved := by_folder.pop(frame_folder(root, files.name).name, None):
@@ -89,7 +97,9 @@ def open_results(output: PathLike, frames: PathLike | None = None, **reading: An
         saved = by_folder[name]
         if FRAME_FILE in saved.files:  # the others have left the input, and so the batch
             results.append(
-                StoredResult(saved.index["name"] or name, saved.folder, None, root if batch else None)
+                StoredResult(
+                    saved.index["name"] or saved.folder.name, saved.folder, None, root if batch else None
+                )
             )
     return results
 

@@ -26,7 +26,7 @@ class NotDownloaded(OSError):
 
 def download() -> None:
     """Fetch the model into that cache. Nothing else here uses the network."""
-    _require("transformers").Sam2Model.from_pretrained(MODEL)
+    _load(local_files_only=False)
 
 
 def embed(color: Bytes, *, bfloat16: bool = False) -> Embedding:
@@ -70,9 +70,15 @@ def masks_at(embedding: Embedding, pixel: tuple[int, int], shape: tuple[int, int
 @cache
 def _model() -> Any:
     try:
-        return _require("transformers").Sam2Model.from_pretrained(MODEL, local_files_only=True).eval()
+        return _load(local_files_only=True).eval()
     except OSError:
         raise NotDownloaded(f"{MODEL} has not been downloaded yet") from None
+
+
+def _load(*, local_files_only: bool) -> Any:
+    transformers = _require("transformers")
+    transformers.logging.set_verbosity_error()  # it would warn that the checkpoint can do video too
+    return transformers.Sam2Model.from_pretrained(MODEL, local_files_only=local_files_only)
 
 
 def _require(module: str) -> Any:

@@ -14,7 +14,7 @@ from rgbdseg.results.conduction import Pixel
 from rgbdseg.review.desk import Draft, Version
 from rgbdseg.review.hand import Hand
 
-_TYPE_SHARE = 1 / 50  # the height of an id, as a share of the picture's side when all of it is shown
+_TYPE_SHARE = 1 / 42  # the height of an id, as a share of the picture's side when all of it is shown
 # The wheel zooms about the pointer. A trip to the server for each notch would make it lag.
 _ZOOM = """(event) => {
   const pane = event.currentTarget, photo = pane.firstElementChild, before = photo.getBoundingClientRect();
