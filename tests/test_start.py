@@ -36,11 +36,15 @@ def test_other_names_are_not_attributes(name):
 
 @pytest.mark.parametrize(
     ("words", "needless"),
-    [("segment color/a.png depth/a.png", {"rgbdseg.io.folders"}), ("evaluate .", set())],
+    [
+        ("segment color/a.png depth/a.png", {"rgbdseg.io.folders", "rgbdseg.tracking"}),
+        ("segment .", set()),
+        ("evaluate .", set()),
+    ],
 )
 def test_a_command_loads_only_what_it_needs(tmp_path, words, needless):
     scene = synthetic.table(0, size=(160, 120))
     write_frame(tmp_path, "a", scene.frame, scene.truth)
     loaded = loaded_by(f"sys.argv[1:] = {words.split()}; assert rgbdseg.cli.main() == 0", tmp_path)
     assert "rgbdseg.pipeline" in loaded
-    assert not {"scipy", "PIL", "tqdm", "onnxruntime", "rgbdseg.tracking", *needless} & loaded
+    assert not {"scipy", "PIL", "tqdm", "onnxruntime", *needless} & loaded

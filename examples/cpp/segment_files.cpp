@@ -2,6 +2,7 @@
 #include <fstream>
 #include <iostream>
 #include <rgbdseg/rgbdseg.hpp>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -9,7 +10,8 @@ namespace {
 
 struct Picture {
   int width = 0, height = 0;
-  std::vector<uint8_t> bytes;
+  std::string bytes;
+  const uint8_t* data() const { return reinterpret_cast<const uint8_t*>(bytes.data()); }
 };
 
 Picture read_picture(const std::string& path, const std::string& magic, int most, size_t bytes_per_pixel) {
@@ -18,7 +20,9 @@ Picture read_picture(const std::string& path, const std::string& magic, int most
   std::string stated_magic;
   int stated_most = 0;
   (file >> stated_magic >> picture.width >> picture.height >> stated_most).ignore();
-  picture.bytes.assign(std::istreambuf_iterator<char>(file), {});
+  std::ostringstream rest;
+  rest << file.rdbuf();
+  picture.bytes = rest.str();
   if (stated_magic != magic || stated_most != most ||
       picture.bytes.size() != bytes_per_pixel * picture.width * picture.height)
     throw std::runtime_error(path + " must be a " + magic + " file with values up to " +
@@ -27,9 +31,11 @@ Picture read_picture(const std::string& path, const std::string& magic, int most
 }
 
 void write_ids(const std::string& path, const Picture& like, const std::vector<int32_t>& ids) {
+  std::string bytes(2 * ids.size(), 0);
+  for (size_t i = 0; i < ids.size(); ++i)
+    bytes[2 * i] = static_cast<char>(ids[i] >> 8), bytes[2 * i + 1] = static_cast<char>(ids[i]);
   std::ofstream file(path, std::ios::binary);
-  file << "P5\n" << like.width << ' ' << like.height << "\n65535\n";
-  for (const int32_t id : ids) file.put(static_cast<char>(id >> 8)).put(static_cast<char>(id));
+  file << "P5\n" << like.width << ' ' << like.height << "\n65535\n" << bytes;
   if (!file.flush()) throw std::runtime_error(path + " cannot be written");
 }
 
@@ -43,14 +49,14 @@ int main(int count, char** words) try {
   const Picture color = read_picture(words[1], "P6", 255, 3), depth = read_picture(words[2], "P5", 65535, 2);
   if (depth.width != color.width || depth.height != color.height)
     throw std::runtime_error("the two images must have one size");
-  std::vector<uint16_t> millimetres;
-  for (size_t i = 0; i < depth.bytes.size(); i += 2)
-    millimetres.push_back(depth.bytes[i] << 8 | depth.bytes[i + 1]);
+  std::vector<uint16_t> millimetres(depth.bytes.size() / 2);
+  for (size_t i = 0; i < millimetres.size(); ++i)
+    millimetres[i] = depth.data()[2 * i] << 8 | depth.data()[2 * i + 1];
 
   rgbdseg::Images images;
   images.width = color.width;
   images.height = color.height;
-  images.color = {color.bytes.data()};
+  images.color = {color.data()};
   images.units = {millimetres.data()};
   const rgbdseg::Camera camera{std::stof(words[3]), std::stof(words[4]), std::stof(words[5]),
                                std::stof(words[6])};

@@ -10,7 +10,7 @@ import numpy as np
 
 from rgbdseg._base.arrays import Bytes
 from rgbdseg.evaluation.alignment import depth_edges
-from rgbdseg.evaluation.inspection import Reading
+from rgbdseg.evaluation.inspection import Reading, valid_depths
 from rgbdseg.evaluation.tiles import draw_tile, draw_truth, fitted_size, shrunk_color
 
 _PANEL = 400, 300
@@ -30,7 +30,8 @@ def _row(reading: Reading, columns: int) -> Bytes:
     panels = {"colour": color}
     if frame.depth is not None and reading.depths is not None:
         depth = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        near, far = np.nanpercentile(frame.depth, (1, 99))
+        valid = valid_depths(frame)
+        near, far = np.percentile(valid[:: valid.size // 100_000 + 1], (1, 99))
         levels = np.nan_to_num(np.clip((far - depth) / max(far - near, 1e-6), 0, 1) * 235 + 20).astype(
             np.uint8
         )

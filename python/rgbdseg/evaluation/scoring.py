@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import numpy as np
 from rgbdseg._base.arrays import Labels
 from rgbdseg._base.atomic import PathLike
 from rgbdseg._base.checks import check_choice
+from rgbdseg._base.progress import progress_bar
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.io.folders import FrameFiles, labelled_frames
@@ -68,20 +68,17 @@ def evaluate(
     if callable(method) and workspace is not None:
         raise TypeError("a function takes no workspace from evaluate: let it pass its own to segment")
     run = method if callable(method) else segmenter(method, workspace=workspace, seed=seed, threads=threads)
-    queue: Iterable[FrameFiles] = frame_list(frames)
-    if progress and sys.stderr and sys.stderr.isatty():  # tqdm takes longer to import than a frame to score
-        from tqdm import tqdm
-
-        queue = tqdm(queue, unit="frame", leave=False)
-    scores, failures = {}, {}
-    for files in queue:
-        try:
-            truth, void = files.read_truth()
-            scores[files.name] = score_frame(*run(files.read()), truth, void)
-        except FRAME_ERRORS as error:
-            if strict:
-                raise
-            failures[files.name] = " ".join(str(error).split()) or type(error).__name__
+    listed, scores, failures = frame_list(frames), {}, {}
+    with progress_bar(len(listed), "frame", shown=progress, leave=False) as bar:
+        for files in listed:
+            try:
+                truth, void = files.read_truth()
+                scores[files.name] = score_frame(*run(files.read()), truth, void)
+            except FRAME_ERRORS as error:
+                if strict:
+                    raise
+                failures[files.name] = " ".join(str(error).split()) or type(error).__name__
+            bar.update()
     return Evaluation(scores, failures)
 
 

@@ -23,3 +23,17 @@ def checked_pose(pose: ArrayLike | None) -> Doubles:
 def whole_pose(pose: ArrayLike | None) -> Doubles | None:
     """All four rows, or None for none."""
     return None if pose is None else np.vstack([checked_pose(pose), (0, 0, 0, 1)])
+
+
+def rotation_of(quaternions: ArrayLike) -> Doubles:
+    """The (..., 3, 3) matrices of (..., 4) quaternions x, y, z, w, of any length but 0.
+
+    SciPy has this too, but takes longer to import than a short recording takes to read.
+    """
+    x, y, z, w = np.moveaxis(quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True), -1, 0)
+    halves = [
+        [0.5 - y * y - z * z, x * y - z * w, x * z + y * w],
+        [x * y + z * w, 0.5 - x * x - z * z, y * z - x * w],
+        [x * z - y * w, y * z + x * w, 0.5 - x * x - y * y],
+    ]
+    return np.moveaxis(np.array(np.multiply(2, halves), float), (0, 1), (-2, -1))

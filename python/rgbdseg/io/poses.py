@@ -9,7 +9,7 @@ import numpy as np
 
 from rgbdseg._base.arrays import Doubles
 from rgbdseg._base.documents import find_numbers, parse_document
-from rgbdseg.geometry.poses import checked_pose
+from rgbdseg.geometry.poses import checked_pose, rotation_of
 from rgbdseg.io.tables import read_fields
 
 _JSON_KEYS = ("pose", "camera_pose", "camera_to_world", "cam2world", "c2w")
@@ -72,12 +72,9 @@ def _from_rows(path: Path, rows: list[list[float]]) -> Trajectory:
     if width in (12, 16) or (width == 4 and (len(rows) == 3 or len(rows) % 4 == 0)):
         return Trajectory(_completed(table.reshape(-1, 3 if width == 12 or table.size == 12 else 4, 4)))
     if width == 8:
-        from scipy.spatial.transform import Rotation
-
         poses = np.full((len(table), 3, 4), np.nan)
         known = np.abs(np.linalg.norm(table[:, 4:], axis=1) - 1) < 0.01
-        if known.any():
-            poses[known] = np.dstack([Rotation.from_quat(table[known, 4:]).as_matrix(), table[known, 1:4]])
+        poses[known] = np.dstack([rotation_of(table[known, 4:]), table[known, 1:4]])
         return Trajectory(_completed(poses), table[:, 0].tolist())
     raise ValueError(f"{path} must hold 4x4 matrices, or lines of time, x, y, z, qx, qy, qz and qw")
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
-
+from rgbdseg.geometry.poses import rotation_of
 from rgbdseg.io.ros.transforms import TRANSFORM_TYPES
 
 _MOTION_TYPE = "geometry_msgs/msg/Transform"
@@ -31,13 +30,11 @@ def as_standard(topic: str, kind: str, message: Any) -> tuple[str, Any]:
     if kind != _MOTION_TYPE:
         message.header.frame_id = stream
         return kind, message
-    from scipy.spatial.transform import Rotation
-
     # It leads from a reference to the stream, and tf's lead from the child to the parent.
     shift, turn = message.translation, message.rotation
     turn.w = -turn.w
-    back = Rotation.from_quat([turn.x, turn.y, turn.z, turn.w])
-    shift.x, shift.y, shift.z = -back.apply(np.array([shift.x, shift.y, shift.z]))
+    if any(back := [turn.x, turn.y, turn.z, turn.w]):  # an empty one is passed over, like any bad tf
+        shift.x, shift.y, shift.z = -rotation_of(back) @ [shift.x, shift.y, shift.z]
     header = SimpleNamespace(stamp=SimpleNamespace(sec=0, nanosec=0), frame_id=topic.rpartition("/")[2])
     stamped = SimpleNamespace(header=header, child_frame_id=stream, transform=message)
     return TRANSFORM_TYPES[0], SimpleNamespace(transforms=[stamped])

@@ -47,8 +47,7 @@ class BagSurvey:
         wanted = {*self.topics, *others}
         if bag.is_by_librealsense:
             wanted |= {topic for topic, kind in bag.types.items() if librealsense.is_wanted(topic, kind)}
-        with progress_bar(bag.count(wanted), "message") as bar:
-            bar.leave = False
+        with progress_bar(bag.count(wanted), "message", leave=False) as bar:
             for address, data in bag.messages(wanted):
                 try:
                     self._note(bag, address, bag.decode(address.topic, data))

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from rgbdseg._base.arrays import Doubles
+from rgbdseg.geometry.poses import rotation_of
 from rgbdseg.io.ros.stamps import frame_id_of, stamp_of
 from rgbdseg.io.words import words_of
 
@@ -115,10 +116,11 @@ class Transforms:
 @lru_cache(maxsize=64)
 def _between(first: tuple[float, ...], last: tuple[float, ...], share: float) -> Doubles:
     """The (4, 4) motion that is a `share` of the way from one sample to another."""
-    from scipy.spatial.transform import Rotation
-
-    turn, motion = Rotation.from_quat(first[3:]), np.eye(4)
-    if share:
-        turn = turn * Rotation.from_rotvec(share * (turn.inv() * Rotation.from_quat(last[3:])).as_rotvec())
-    motion[:3, :3], motion[:3, 3] = turn.as_matrix(), first[:3] + share * np.subtract(last[:3], first[:3])
+    start, end = (np.divide(sample[3:], math.hypot(*sample[3:])) for sample in (first, last))
+    end *= math.copysign(1, start @ end)  # the shorter way round
+    half_turns = math.acos(min(start @ end, 1)) / math.pi
+    # Spherical interpolation, by sinc so that it holds for no turn too.
+    turn = sum(part * np.sinc(part * half_turns) * side for part, side in ((1 - share, start), (share, end)))
+    motion = np.eye(4)
+    motion[:3, :3], motion[:3, 3] = rotation_of(turn), first[:3] + share * np.subtract(last[:3], first[:3])
     return motion
