@@ -1,6 +1,5 @@
 // Times the largest drops between all pairs: through the spanning tree, and by one Dijkstra a pair.
-#include "game/minimax.hpp"
-
+#include "game/spanning_tree.hpp"
 #include "harness.hpp"
 
 using namespace rgbdseg;
@@ -15,7 +14,8 @@ int main(int argc, char** argv) {
   smooth_depth(scene.depth, scene.mask, 3, depth, pool);
   const Buffer<uint16_t> keys = drop_keys(depth, pool);
   std::mt19937 random(1);
-  std::vector<int32_t> pixels(kPixels), steps;
+  std::vector<int32_t> pixels(kPixels);
+  LargestSteps steps;
   for (int32_t& pixel : pixels) pixel = random() % depth.size();
 
   const double tree = bench::report(

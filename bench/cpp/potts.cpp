@@ -10,19 +10,21 @@ using namespace rgbdseg::potts;
 namespace {
 
 // Swendsen-Wang as in the textbook. Returns the number of clusters in the last sweep.
-int plain_sample(BondMap<const float> couplings, const Sampling& settings, Image<int32_t> clusters) {
+int plain_sample(const Couplings& couplings, const Sampling& settings, Image<int32_t> clusters) {
+  const BondMap<const float> lattice = couplings.distances;
   std::mt19937 random(1);
   std::uniform_real_distribution<float> uniform;
-  std::vector<float> freezing(couplings.data, couplings.row(couplings.height, 0));
-  for (float& value : freezing) value = 1 - std::exp(-value / settings.temperature);
+  std::vector<float> freezing;
+  for (int bond = 0; bond < lattice.index(lattice.height, 0); ++bond)
+    freezing.push_back(1 - std::exp(-couplings[bond] / settings.temperature));
   std::vector<int> spins(clusters.size()), cluster_spins;
   for (int sweep = 0; sweep < settings.sweeps; ++sweep) {
     UnionFind sets(clusters.size());
-    for (int y = 0; y < couplings.height; ++y) {
+    for (int y = 0; y < lattice.height; ++y) {
       for (int d = 0; d < kDirections; ++d) {
-        for (int x = couplings.first(d); x < couplings.last(y, d); ++x) {
-          const int i = y * couplings.width + x, j = i + couplings.step(d);
-          if (spins[i] == spins[j] && uniform(random) < freezing[couplings.index(y, d) + x]) sets.unite(i, j);
+        for (int x = lattice.first(d); x < lattice.last(y, d); ++x) {
+          const int i = y * lattice.width + x, j = i + lattice.step(d);
+          if (spins[i] == spins[j] && uniform(random) < freezing[lattice.index(y, d) + x]) sets.unite(i, j);
         }
       }
     }
@@ -53,14 +55,14 @@ int main(int argc, char** argv) {
   const Raster<float> values(options.width * kDirections, options.height);
   const BondMap<float> bonds{values.data, options.width, options.height};
   bench::report("whole method", 11, [&] { segment(scene.frame, scene.mask, settings, labels, pool); });
-  bench::report("features and couplings", 11, [&] {
-    couplings(bonds, settings.scale * bond_distances(scene.frame, scene.mask, settings.features, bonds, pool),
-              bonds, pool);
-  });
+  float mean = 0;
+  bench::report("feature distances", 11,
+                [&] { mean = bond_distances(scene.frame, scene.mask, settings.features, bonds, pool); });
+  const Couplings couplings(bonds, settings.scale * mean);
   int tuned_count = 0, plain_count = 0;
   const double tuned = bench::report(
-      "tuned sampler", 11, [&] { tuned_count = sample(bonds, settings.sampling, labels, {}, pool); });
-  const double plain = bench::report("plain sampler", 1,
-                                     [&] { plain_count = plain_sample(bonds, settings.sampling, labels); });
+      "tuned sampler", 11, [&] { tuned_count = sample(couplings, settings.sampling, labels, {}, pool); });
+  const double plain = bench::report(
+      "plain sampler", 1, [&] { plain_count = plain_sample(couplings, settings.sampling, labels); });
   std::printf("%.0f times as fast; %d clusters against %d\n", plain / tuned, tuned_count, plain_count);
 }

@@ -1,7 +1,7 @@
 #include "game/game.hpp"
 
 #include "bindings/bindings.hpp"
-#include "game/minimax.hpp"
+#include "game/spanning_tree.hpp"
 
 namespace rgbdseg {
 namespace {
@@ -42,9 +42,8 @@ void bind_game(py::module_& module) {
                                const Array<int32_t>& macropixels, int count) {
     const Frame frame = view_frame(color, depth, camera);
     const auto inside = view_mask(mask, frame);
-    const auto labels = view<int32_t>(macropixels, "macropixels");
-    require(labels.width == inside.width && labels.height == inside.height &&
-                *std::max_element(labels.data, labels.data + labels.size()) <= count,
+    const auto labels = view_ids(macropixels, count + py::ssize_t{1});
+    require(labels.width == inside.width && labels.height == inside.height,
             "macropixels must have the size of the frame");
     return to_square(
         run_released(
@@ -64,9 +63,11 @@ void bind_game(py::module_& module) {
   module.def("minimax_steps", [](const Array<float>& depth, const std::vector<int32_t>& pixels) {
     const auto image = view<float>(depth, "depth");
     require_inside(pixels, image);
-    const auto steps = run_released(1, [&](ThreadPool& pool) {
+    const LargestSteps largest = run_released(1, [&](ThreadPool& pool) {
       return SpanningTree(drop_keys(image, pool), image.width, pool).largest_steps(pixels);
     });
+    std::vector<int32_t> steps;
+    for (size_t pair = 0; pair < largest.of_pair.size(); ++pair) steps.push_back(largest[pair]);
     return to_square(steps, pixels.size());
   });
 

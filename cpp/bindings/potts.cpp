@@ -51,11 +51,15 @@ void bind_potts(py::module_& module) {
     require(couplings.ndim() == 3 && couplings.shape(1) == kDirections && couplings.size() > 0 &&
                 couplings.size() <= kMostPixels * kDirections,
             "couplings must have the shape (H, 4, W)");
-    const BondMap<const float> map{couplings.data(), static_cast<int>(couplings.shape(2)),
+    // With a reach of 1, these distances give any coupling up to 1.
+    const Buffer<float> distances(couplings.size());
+    for (size_t i = 0; i < distances.size(); ++i) distances[i] = 1 - couplings.data()[i];
+    require(*std::min_element(distances.begin(), distances.end()) >= 0, "couplings must not exceed 1");
+    const BondMap<const float> map{distances.data(), static_cast<int>(couplings.shape(2)),
                                    static_cast<int>(couplings.shape(0))};
     Output<int32_t> segments(map.width, map.height), spins(map.width, map.height);
     run_released(threads,
-                 [&](ThreadPool& pool) { sample(map, sampling, segments.image, spins.image, pool); });
+                 [&](ThreadPool& pool) { sample({map, 1}, sampling, segments.image, spins.image, pool); });
     return std::pair(segments.array, spins.array);
   });
 

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "grid/math.hpp"
-#include "grid/union_find.hpp"
 
 namespace rgbdseg::game {
 namespace {
@@ -61,34 +60,40 @@ Buffer<uint16_t> color_keys(Image<const Rgb> color, Image<const uint8_t> mask, f
   return step_keys(color.width, color.height, pool, [=](int i, int j) {
     const float distance = std::sqrt(square(r[i] - r[j]) + square(g[i] - g[j]) + square(b[i] - b[j]));
     const int key = static_cast<int>(distance * kKeysPerLevel + 0.5f);
-    return static_cast<uint16_t>((mask[i] != 0) & (mask[j] != 0) ? key : kNoStep);
+    const bool inside = mask[i] != 0;
+    return static_cast<uint16_t>(inside != (mask[j] != 0) ? kNoStep : inside ? key : 0);
   });
 }
 
-int segment_graph(const Buffer<uint16_t>& keys, float k, int min_size, Image<int32_t> segments,
-                  ThreadPool& pool) {
+int segment_graph(Sorted<int32_t> steps, float k, int min_size, Image<int32_t> segments, ThreadPool& pool) {
   struct Segment {
-    int32_t size;
-    float limit;  // its heaviest step plus k over its size
+    int32_t size, heaviest;
   };
-  Buffer<int32_t> steps = sorted_steps(keys);
   UnionFind sets(segments.size());
-  const Buffer<Segment> of_root(segments.size(), {1, k * kKeysPerLevel});
-  size_t refused = 0;
-  visit_steps(steps, pool, [&](int step) {
-    const int a = sets.find(step_start(step)), b = sets.find(step_end(step, segments.width));
-    if (a == b) return;
-    const float weight = keys[step];
-    if (weight > lesser(of_root[a].limit, of_root[b].limit)) return void(steps[refused++] = step);
-    const int size = of_root[a].size + of_root[b].size;
-    of_root[sets.unite_roots(a, b)] = {size, weight + k * kKeysPerLevel / size};
-  });
-  steps.shrink(refused);
-  visit_steps(steps, pool, [&](int step) {
-    const int a = sets.find(step_start(step)), b = sets.find(step_end(step, segments.width));
+  const Buffer<Segment> of_root(segments.size(), {1, 0});
+  // A segment refuses a step that outweighs its heaviest by more than k over its size.
+  const auto scale = static_cast<int64_t>(k * kKeysPerLevel);
+  int32_t* refused = steps.items.data();  // over the steps that are done, and only those of small segments
+  int count = 0;
+  const auto expect = [segment = of_root.data()](int root) { prefetch(segment + root, 1); };
+  for (int key = 0; key < steps.keys(); ++key) {
+    const auto refuses = [=](Segment s) { return int64_t{key - s.heaviest} * s.size > scale; };
+    const auto join_unless_refused = [&](int step, int a, int b) {
+      const Segment first = of_root[a], second = of_root[b];
+      if (refuses(first) | refuses(second)) {
+        refused[count] = step;
+        count += std::min(first.size, second.size) < min_size;
+      } else {
+        of_root[sets.unite_roots(a, b)] = {first.size + second.size, key};
+      }
+    };
+    visit_steps(steps[key], segments.width, sets, pool, join_unless_refused, expect);
+  }
+  const auto join_if_small = [&](int, int a, int b) {
     const int size_a = of_root[a].size, size_b = of_root[b].size;
-    if (a != b && std::min(size_a, size_b) < min_size) of_root[sets.unite_roots(a, b)].size = size_a + size_b;
-  });
+    if (std::min(size_a, size_b) < min_size) of_root[sets.unite_roots(a, b)].size = size_a + size_b;
+  };
+  visit_steps({refused, count}, segments.width, sets, pool, join_if_small, expect);
   return sets.number(segments.data);
 }
 

@@ -2,7 +2,9 @@
 
 #include <limits>
 
+#include "game/runs.hpp"
 #include "grid/absorb.hpp"
+#include "grid/components.hpp"
 
 namespace rgbdseg::game {
 namespace {
@@ -70,45 +72,70 @@ std::vector<float> find_thresholds(float* values, int size, float variance, int 
   return thresholds;
 }
 
-// Gives each slice of depth of each segment its own number. In a segment that is split, holes form one more.
-void slice(Image<const float> depth, Image<const uint8_t> mask, float variance, int min_size,
-           Image<int32_t> segments, int count, ThreadPool& pool) {
-  Buffer<int32_t> starts(count + 2, 0);
-  for (int i = 0; i < depth.size(); ++i) starts[segments[i] + 2] += depth[i] > 0;
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  const Buffer<float> values(starts[count + 1]);
-  for (int i = 0; i < depth.size(); ++i) {
-    if (depth[i] > 0) values[starts[segments[i] + 1]++] = depth[i];
-  }
-  std::vector<std::vector<float>> thresholds(count);
-  pool.for_ranges(count, std::max(1, count / 256), [&](int begin, int end) {
-    for (int s = begin; s < end; ++s)
-      thresholds[s] =
-          find_thresholds(values.data() + starts[s], starts[s + 1] - starts[s], variance, min_size);
-  });
-  for (int s = 0, next = 0; s < count; ++s)
-    starts[s] = next, next += static_cast<int>(thresholds[s].size()) + 2;
-  pool.for_ranges(depth.size(), 1 << 14, [&](int begin, int end) {
-    for (int i = begin, at = 0; i < end; ++i) {
-      const std::vector<float>& cuts = thresholds[segments[i]];
-      const int size = static_cast<int>(cuts.size());
-      // The last pixel's slice is nearly always right.
-      for (at = std::min(at, size); at > 0 && depth[i] <= cuts[at - 1];) --at;
-      while (at < size && depth[i] > cuts[at]) ++at;
-      segments[i] = mask[i] ? starts[segments[i]] + (depth[i] > 0 || size == 0 ? at : size + 1) : -1;
+// Numbers the slices of depth within one segment. If it is split, its holes form one more.
+void slice(ArrayView<const Run> runs, Image<const float> depth, float variance, int min_size,
+           Image<uint16_t> slices) {
+  int size = 0;
+  for (const Run& run : runs) size += run.end - run.begin;
+  if (size < 2) return;
+  const Buffer<float> all(size), known(size);
+  float* next = all.data();
+  for (const Run& run : runs)
+    next = std::copy(depth.row(run.y) + run.begin, depth.row(run.y) + run.end, next);
+  int count = 0;
+  for (const float z : all) known[count] = z, count += z > 0;
+  const std::vector<float> cuts = find_thresholds(known.data(), count, variance, min_size);
+  if (cuts.empty()) return;
+
+  float* numbers = known.data();
+  for (int first = 0; first < size; first += kBlock) {
+    const int last = std::min(size, first + kBlock);
+    const float* z = all.data();
+    RGBDSEG_SIMD
+    for (int i = first; i < last; ++i) numbers[i] = z[i] > 0 ? 1.f : 0.f;
+    for (const float cut : cuts) {
+      RGBDSEG_SIMD
+      for (int i = first; i < last; ++i) numbers[i] += z[i] > cut ? 1.f : 0.f;
     }
-  });
+  }
+  for (const Run& run : runs) {
+    for (int x = run.begin; x < run.end; ++x) slices(x, run.y) = static_cast<uint16_t>(*numbers++);
+  }
+}
+
+// Numbers the 4-connected pieces of the slices.
+int number_pieces(Image<const int32_t> segments, Image<const uint16_t> slices, Image<int32_t> pieces,
+                  ThreadPool& pool) {
+  const int width = pieces.width;
+  const auto same = [=](int i, int j) { return (segments[i] == segments[j]) & (slices[i] == slices[j]); };
+  const auto joined_left = [=](int y) {
+    return [=, first = y * width](int x) { return same(first + x, first + x - 1); };
+  };
+  const auto join_up = [=](int y, const Sieve& sieve, const auto& join) {
+    const auto up = [=, first = y * width](int x) { return same(first + x, first + x - width); };
+    if (up(0)) join(0, 0);
+    for (const int x :
+         sieve(1, width, [=, left = joined_left(y)](int x) { return up(x) & !(left(x) & up(x - 1)); }))
+      join(x, x);
+  };
+  return number_components(pieces, joined_left, join_up, pool);
 }
 
 }  // namespace
 
 int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance, int min_size, int most,
-                   Image<int32_t> segments, int count, ThreadPool& pool) {
-  slice(frame.depth, mask, variance, min_size, segments, count, pool);
-  count = number_pieces(segments);
-  pool.poll();
+                   Image<const int32_t> segments, int count, Image<int32_t> macropixels, ThreadPool& pool) {
+  const Raster<uint16_t> slices(mask.width, mask.height);
+  std::fill_n(slices.data, slices.size(), uint16_t{0});
+  const Sorted<Run> runs = runs_by_label(segments, count, pool);
+  pool.for_ranges(count, std::max(1, count / 256), [&](int begin, int end) {
+    for (int s = begin; s < end; ++s) slice(runs[s], frame.depth, variance, min_size, slices);
+  });
+  count = number_pieces(segments, slices, macropixels, pool);
+
   Buffer<int32_t> sizes(count, 0), by_size(count);
-  for (int i = 0; i < segments.size(); ++i) sizes[segments[i]] += mask[i] != 0;
+  const Sorted<Run> of_pieces = runs_by_label(macropixels, count, pool);
+  for (const Run& run : of_pieces.items) sizes[run.label] += mask(run.begin, run.y) ? run.end - run.begin : 0;
   std::iota(by_size.begin(), by_size.end(), 0);
   const int kept = std::min(most, count);
   std::partial_sort(by_size.begin(), by_size.begin() + kept, by_size.end(),
@@ -118,13 +145,13 @@ int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance
 
   // A millimetre counts as much as a level of colour. Masked pixels flood last, and so reach islands.
   const auto distance = [&](int x, int y, bool down) {
-    const int i = y * segments.width + x, j = i + (down ? segments.width : 1);
+    const int i = y * macropixels.width + x, j = i + (down ? macropixels.width : 1);
     const Rgb p = frame.color[i], q = frame.color[j];
     const float drop = lesser(greater(1000 * std::abs(frame.depth[i] - frame.depth[j]), 0), 1e6f);
     return mask[i] && mask[j] ? drop + std::abs(p.r - q.r) + std::abs(p.g - q.g) + std::abs(p.b - q.b) : 1e9f;
   };
-  count = absorb_small(segments, std::move(large), distance, pool);
-  return static_cast<int>(number_within_mask(segments, count, mask).size());
+  count = absorb_small(macropixels, std::move(large), distance, pool);
+  return static_cast<int>(number_within_mask(macropixels, count, mask).size());
 }
 
 }  // namespace rgbdseg::game

@@ -9,6 +9,6 @@ namespace rgbdseg::game {
 // The connected parts become macropixels, except that those under `min_size` pixels, or beyond the
 // `most` largest, are absorbed. They are numbered from 1, with 0 outside the mask. Returns their count.
 int split_by_depth(const Frame& frame, Image<const uint8_t> mask, float variance, int min_size, int most,
-                   Image<int32_t> segments, int count, ThreadPool& pool);
+                   Image<const int32_t> segments, int count, Image<int32_t> macropixels, ThreadPool& pool);
 
 }  // namespace rgbdseg::game

@@ -1,11 +1,14 @@
 #include "game/game.hpp"
 
+#include <optional>
+
 #include "game/color_graph.hpp"
 #include "game/depth_split.hpp"
 #include "game/payoff.hpp"
 #include "grid/labels.hpp"
 
 namespace rgbdseg::game {
+
 namespace {
 
 // The landscape on which drops are measured.
@@ -13,51 +16,54 @@ struct Terrain {
   Terrain(const Frame& frame, Image<const uint8_t> mask, const Settings& settings, ThreadPool& pool)
       : depth(mask.width, mask.height) {
     smooth_depth(frame.depth, mask, settings.depth_radius, depth, pool);
-    keys = drop_keys(depth, pool);
+    tree = SpanningTree(drop_keys(depth, pool), depth.width, pool);
   }
-  void grow_tree(ThreadPool& pool) { tree = SpanningTree(std::exchange(keys, {}), depth.width, pool); }
+
   std::vector<float> payoff(const Frame& frame, const Settings& settings, Image<const int32_t> macropixels,
-                            int count) const {
-    return payoff_matrix(find_players(frame.color, depth, macropixels, count), tree, depth, frame.camera,
-                         settings.sigma_c, settings.sigma_z);
+                            int count, ThreadPool& pool) const {
+    return payoff_matrix(find_players(frame.color, depth, macropixels, count, pool), tree, depth,
+                         frame.camera, settings.sigma_c, settings.sigma_z, pool);
   }
 
   Raster<float> depth;
-  Buffer<uint16_t> keys;
   SpanningTree tree;
 };
 
-// The colour graph and the terrain's tree are each one long serial pass, so they run side by side.
-int macropixels_beside(Terrain* terrain, const Frame& frame, Image<const uint8_t> mask, const Settings& s,
-                       Image<int32_t> labels, ThreadPool& pool) {
-  const Buffer<uint16_t> keys = color_keys(frame.color, mask, s.smoothing, pool);
+// The colour graph is one long serial pass, so `other_work` runs beside it.
+int macropixels_beside(const std::function<void()>& other_work, const Frame& frame, Image<const uint8_t> mask,
+                       const Settings& s, Image<int32_t> labels, ThreadPool& pool) {
+  Sorted<int32_t> steps = sorted_steps(color_keys(frame.color, mask, s.smoothing, pool), pool);
+  const Raster<int32_t> segments(labels.width, labels.height);
   int count = 0;
-  pool.for_each(terrain ? 2 : 1, [&](int part) {
-    if (part == 1) return terrain->grow_tree(pool);
-    count = segment_graph(keys, s.k, s.min_size, labels, pool);
+  pool.for_each(2, [&](int part) {
+    if (part == 1) return other_work();
+    count = segment_graph(std::move(steps), s.k, s.min_size, segments, pool);
   });
-  return split_by_depth(frame, mask, s.depth_variance, s.min_size, s.max_macropixels, labels, count, pool);
+  return split_by_depth(frame, mask, s.depth_variance, s.min_size, s.max_macropixels, segments, count, labels,
+                        pool);
 }
 
 }  // namespace
 
 void find_macropixels(const Frame& frame, Image<const uint8_t> mask, const Settings& settings,
                       Image<int32_t> labels, ThreadPool& pool) {
-  macropixels_beside(nullptr, frame, mask, settings, labels, pool);
+  macropixels_beside([] {}, frame, mask, settings, labels, pool);
 }
 
 std::vector<float> find_payoff(const Frame& frame, Image<const uint8_t> mask, const Settings& settings,
                                Image<const int32_t> macropixels, int count, ThreadPool& pool) {
-  Terrain terrain(frame, mask, settings, pool);
-  terrain.grow_tree(pool);
-  return terrain.payoff(frame, settings, macropixels, count);
+  return Terrain(frame, mask, settings, pool).payoff(frame, settings, macropixels, count, pool);
 }
 
 void segment(const Frame& frame, Image<const uint8_t> mask, const Settings& settings, Image<int32_t> labels,
              ThreadPool& pool) {
-  Terrain terrain(frame, mask, settings, pool);
-  const int count = macropixels_beside(&terrain, frame, mask, settings, labels, pool);
-  const std::vector<float> payoff = terrain.payoff(frame, settings, labels, count);
+  std::optional<Terrain> terrain;
+  const auto survey = [&] {
+    ThreadPool alone(1, [&] { pool.poll(); });
+    terrain.emplace(frame, mask, settings, alone);
+  };
+  const int count = macropixels_beside(survey, frame, mask, settings, labels, pool);
+  const std::vector<float> payoff = terrain->payoff(frame, settings, labels, count, pool);
   const Clusters clusters = peel_clusters(payoff.data(), count, settings.dynamics, pool);
   std::vector<int32_t> segment_of{0};
   for (const int32_t cluster : clusters.cluster) segment_of.push_back(cluster + 1);

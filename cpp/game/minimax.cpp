@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "grid/math.hpp"
-#include "grid/union_find.hpp"
 
 namespace rgbdseg::game {
 namespace {
@@ -96,39 +95,6 @@ Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, Thr
     }
   }
   return {{}, kUnreachable};
-}
-
-SpanningTree::SpanningTree(const Buffer<uint16_t>& keys, int width, ThreadPool& pool)
-    : pixels_(static_cast<int>(keys.size() / 2)), links_(pixels_) {
-  UnionFind sets(pixels_);
-  size_t count = 0;
-  visit_steps(sorted_steps(keys), pool, [&](int step) {
-    const int a = sets.find(step_start(step)), b = sets.find(step_end(step, width));
-    links_[count] = {std::max(a, b), sets.unite_roots(a, b), step};
-    count += a != b;
-  });
-  links_.shrink(count);
-}
-
-std::vector<int32_t> SpanningTree::largest_steps(const std::vector<int32_t>& pixels) const {
-  const size_t n = pixels.size();
-  std::vector<int32_t> steps(n * n, kUnreachable), next(n);
-  Buffer<int32_t> first(pixels_, -1);  // of the list of the given pixels in a root's set
-  const auto join = [&](int list, int root, int step) {
-    int last = list;
-    for (int a = list; a >= 0; last = a, a = next[a]) {
-      for (int b = first[root]; b >= 0; b = next[b]) steps[a * n + b] = steps[b * n + a] = step;
-    }
-    next[last] = std::exchange(first[root], list);
-  };
-  for (size_t i = 0; i < n; ++i) {
-    next[i] = -1, steps[i * n + i] = kSamePixel;
-    join(static_cast<int>(i), pixels[i], kSamePixel);
-  }
-  for (const Link& link : links_) {
-    if (first[link.child] >= 0) join(first[link.child], link.parent, link.step);
-  }
-  return steps;
 }
 
 }  // namespace rgbdseg::game

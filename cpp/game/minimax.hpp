@@ -1,6 +1,6 @@
 // Paths whose largest drop in depth is as small as can be (section 2.2). Pixels without depth are walls.
-// Drops are ordered by their leading nine bits, and then by step number. Both algorithms use that
-// total order, so they agree on which step is the largest, even where depth is quantised.
+// Drops are ordered by their leading nine bits, and then by step number. Dijkstra and the spanning tree
+// both use that total order, so they agree on which step is the largest, even where depth is quantised.
 #pragma once
 
 #include <vector>
@@ -24,24 +24,5 @@ struct Path {
 
 // The paper's modified Dijkstra. O(N log N) for one pair.
 Path minimax_path(const Buffer<uint16_t>& keys, int width, int from, int to, ThreadPool& pool);
-
-// Minimax paths run along the minimum spanning tree, so one pass of Kruskal's serves all pairs.
-class SpanningTree {
- public:
-  SpanningTree() = default;
-  // Runs on one thread, and only polls the pool.
-  SpanningTree(const Buffer<uint16_t>& keys, int width, ThreadPool& pool);
-
-  // The largest step between each two of n pixels, as an n×n matrix.
-  std::vector<int32_t> largest_steps(const std::vector<int32_t>& pixels) const;
-
- private:
-  // The set whose root is `child` joined the one of `parent`, by `step`.
-  struct Link {
-    int32_t child, parent, step;
-  };
-  int pixels_ = 0;
-  Buffer<Link> links_;  // in order
-};
 
 }  // namespace rgbdseg::game

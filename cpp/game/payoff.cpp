@@ -1,8 +1,8 @@
 #include "game/payoff.hpp"
 
 #include <limits>
-#include <unordered_map>
 
+#include "game/runs.hpp"
 #include "geometry/vector.hpp"
 #include "grid/math.hpp"
 
@@ -14,6 +14,7 @@ constexpr float kLeastPayoff = 1e-6f;
 
 // Eq. 3.
 float steepness(int step, Image<const float> depth, Pinhole camera) {
+  if (step < 0) return step == kUnreachable ? 1.f : 0.f;
   const auto point = [&](int i) {
     return Double3{(i % depth.width - camera.cx) / camera.fx, (i / depth.width - camera.cy) / camera.fy, 1} *
            depth[i];
@@ -22,69 +23,80 @@ float steepness(int step, Image<const float> depth, Pinhole camera) {
   return static_cast<float>(std::asin(std::min(std::abs(drop.z), 1.0)) * (2 / 3.141592653589793));
 }
 
+// The first of the members that are nearest to (cx, cy), among those that pass `counts(x, y)`.
+template <class Counts>
+int nearest_member(ArrayView<const Run> runs, double cx, double cy, int width, const Counts& counts) {
+  double least = std::numeric_limits<double>::infinity();
+  int pixel = 0;
+  for (const Run& run : runs) {
+    const double dy = run.y - cy;
+    if (dy * dy >= least) continue;
+    // Only the two columns beside the centre matter, if both count.
+    int first = std::clamp(static_cast<int>(cx), run.begin, run.end - 1), last = std::min(first + 2, run.end);
+    if (!counts(first, run.y) || !counts(last - 1, run.y)) first = run.begin, last = run.end;
+    for (int x = first; x < last; ++x) {
+      const double distance = (x - cx) * (x - cx) + dy * dy;
+      if (distance < least && counts(x, run.y)) least = distance, pixel = run.y * width + x;
+    }
+  }
+  return pixel;
+}
+
+Player make_player(ArrayView<const Run> runs, Image<const Rgb> color, Image<const float> depth) {
+  int64_t size = 0, twice_x = 0, y = 0, r = 0, g = 0, b = 0;
+  bool has_depth = false;
+  for (const Run& run : runs) {
+    const int64_t length = run.end - run.begin;
+    size += length, twice_x += length * (run.begin + run.end - 1), y += length * run.y;
+    const Rgb* row = color.row(run.y);
+    for (int x = run.begin; x < run.end; ++x) r += row[x].r, g += row[x].g, b += row[x].b;
+    has_depth = has_depth || std::any_of(depth.row(run.y) + run.begin, depth.row(run.y) + run.end,
+                                         [](float z) { return z > 0; });
+  }
+  const double luma = 0.299 * r + 0.587 * g + 0.114 * b;
+  return {static_cast<float>(0.492 * (b - luma) / size), static_cast<float>(0.877 * (r - luma) / size),
+          nearest_member(runs, 0.5 * twice_x / size, static_cast<double>(y) / size, depth.width,
+                         [&](int column, int row) { return !has_depth || depth(column, row) > 0; })};
+}
+
 }  // namespace
 
 std::vector<Player> find_players(Image<const Rgb> color, Image<const float> depth,
-                                 Image<const int32_t> macropixels, int count) {
-  struct Sums {
-    int64_t size = 0, x = 0, y = 0, r = 0, g = 0, b = 0;
-  };
-  const auto for_runs = [&](const auto& visit) {
-    for (int y = 0; y < color.height; ++y) {
-      const int32_t* row = macropixels.row(y);
-      for (int start = 0, end = 0; start < color.width; start = end) {
-        while (end < color.width && row[end] == row[start]) ++end;
-        if (row[start] > 0) visit(row[start] - 1, y, start, end);
-      }
-    }
-  };
-  std::vector<Sums> sums(count);
-  for_runs([&](int m, int y, int start, int end) {
-    Sums s = sums[m];
-    for (int x = start; x < end; ++x)
-      s.x += x, s.r += color(x, y).r, s.g += color(x, y).g, s.b += color(x, y).b;
-    s.size += end - start, s.y += int64_t{y} * (end - start);
-    sums[m] = s;
-  });
+                                 Image<const int32_t> macropixels, int count, ThreadPool& pool) {
+  const Sorted<Run> runs = runs_by_label(macropixels, count + 1, pool);
   std::vector<Player> players(count);
-  std::vector<std::pair<bool, double>> best(count, {true, std::numeric_limits<double>::infinity()});
-  for_runs([&](int m, int y, int start, int end) {
-    const double cx = static_cast<double>(sums[m].x) / sums[m].size,
-                 dy = y - static_cast<double>(sums[m].y) / sums[m].size;
-    if (!best[m].first && dy * dy >= best[m].second) return;
-    for (int x = start; x < end; ++x) {
-      const std::pair<bool, double> merit{!(depth(x, y) > 0), (x - cx) * (x - cx) + dy * dy};
-      if (merit < best[m]) best[m] = merit, players[m].pixel = y * color.width + x;
-    }
-  });
-  for (int m = 0; m < count; ++m) {
-    const Sums& s = sums[m];
-    const double luma = 0.299 * s.r + 0.587 * s.g + 0.114 * s.b;
-    players[m].u = static_cast<float>(0.492 * (s.b - luma) / s.size),
-    players[m].v = static_cast<float>(0.877 * (s.r - luma) / s.size);
-  }
+  pool.for_each(count, [&](int m) { players[m] = make_player(runs[m + 1], color, depth); });
   return players;
 }
 
 std::vector<float> payoff_matrix(const std::vector<Player>& players, const SpanningTree& tree,
-                                 Image<const float> depth, Pinhole camera, float sigma_c, float sigma_z) {
-  const size_t n = players.size();
+                                 Image<const float> depth, Pinhole camera, float sigma_c, float sigma_z,
+                                 ThreadPool& pool) {
+  const int n = static_cast<int>(players.size());
   std::vector<int32_t> pixels;
-  for (const Player& player : players) pixels.push_back(player.pixel);
-  const std::vector<int32_t> steps = tree.largest_steps(pixels);
-  std::unordered_map<int32_t, float> known{{kUnreachable, 1.f},
-                                           {kSamePixel, 0.f}};  // there are under n steps
-  std::vector<float> payoff(n * n, 0);
-  for (size_t i = 0; i < n; ++i) {
-    for (size_t j = 0; j < i; ++j) {
-      const auto [entry, is_new] = known.try_emplace(steps[i * n + j]);
-      if (is_new) entry->second = steepness(entry->first, depth, camera);
-      const float d_z = depth[pixels[i]] > 0 || depth[pixels[j]] > 0 ? entry->second : 0;
-      const float d_c2 = square(players[i].u - players[j].u) + square(players[i].v - players[j].v);
-      const float value = fast_exp(-0.5f * (d_c2 / sigma_c + d_z * d_z / sigma_z));
-      payoff[i * n + j] = payoff[j * n + i] = value < kLeastPayoff ? 0 : value;
-    }
+  std::vector<float> us, vs, has_depth, steepnesses, payoff(static_cast<size_t>(n) * n);
+  for (const Player& player : players) {
+    pixels.push_back(player.pixel), us.push_back(player.u), vs.push_back(player.v);
+    has_depth.push_back(depth[player.pixel] > 0);
   }
+  const LargestSteps largest = tree.largest_steps(pixels);
+  for (const int step : largest.steps) steepnesses.push_back(steepness(step, depth, camera));
+  pool.for_ranges(n, 32, [&](int begin, int end) {
+    const float *u = us.data(), *v = vs.data(), *known = has_depth.data(), *steep = steepnesses.data();
+    const float of_color = sigma_c, of_depth = sigma_z;
+    for (int i = begin; i < end; ++i) {
+      const int32_t* step = &largest.of_pair[static_cast<size_t>(i) * n];
+      float* row = &payoff[static_cast<size_t>(i) * n];
+      RGBDSEG_SIMD
+      for (int j = 0; j < n; ++j) {
+        const float d_z = greater(known[i], known[j]) * steep[step[j]];
+        const float d_c2 = square(u[i] - u[j]) + square(v[i] - v[j]);
+        const float value = fast_exp(-0.5f * (d_c2 / of_color + d_z * d_z / of_depth));
+        row[j] = value < kLeastPayoff ? 0 : value;
+      }
+      row[i] = 0;
+    }
+  });
   return payoff;
 }
 

@@ -1,8 +1,7 @@
-// The steps of the 4-connected pixel graph, and their order. Step 2i leads right from pixel i, and 2i + 1
-// down.
+// The steps of the 4-connected pixel graph. Step 2i leads right from pixel i, and 2i + 1 down.
 #pragma once
 
-#include "grid/sort.hpp"
+#include "grid/buffer.hpp"
 #include "grid/thread_pool.hpp"
 
 namespace rgbdseg::game {
@@ -10,7 +9,7 @@ namespace rgbdseg::game {
 constexpr uint16_t kNoStep = 0xffff;
 
 inline int step_start(int step) { return step >> 1; }
-inline int step_end(int step, int width) { return (step >> 1) + (step & 1 ? width : 1); }
+inline int step_end(int step, int width) { return (step >> 1) + 1 + (-(step & 1) & (width - 1)); }
 
 // Keys of all steps, from key(pixel, neighbour).
 template <class Key>
@@ -27,24 +26,6 @@ Buffer<uint16_t> step_keys(int width, int height, ThreadPool& pool, const Key& k
     }
   });
   return keys;
-}
-
-// The steps that exist, by key and then by number.
-inline Buffer<int32_t> sorted_steps(const Buffer<uint16_t>& keys) {
-  Buffer<int32_t> steps(keys.size());
-  const Buffer<int32_t> ends =
-      counting_sort(Indices(), keys.size(), kNoStep + 1, [&](int step) { return keys[step]; }, steps.data());
-  steps.shrink(ends[kNoStep - 1]);
-  return steps;
-}
-
-// Calls visit(step) for each, and polls now and then.
-template <class Visit>
-void visit_steps(const Buffer<int32_t>& steps, ThreadPool& pool, const Visit& visit) {
-  for (size_t first = 0; first < steps.size(); first += 1 << 16) {
-    pool.poll();
-    for (size_t i = first, last = std::min(steps.size(), first + (1 << 16)); i < last; ++i) visit(steps[i]);
-  }
 }
 
 }  // namespace rgbdseg::game

@@ -5,7 +5,8 @@
 
 #include "grid/labels.hpp"
 #include "grid/math.hpp"
-#include "grid/sort.hpp"
+#include "grid/parallel_sort.hpp"
+#include "grid/sieve.hpp"
 #include "grid/union_find.hpp"
 
 namespace rgbdseg {
@@ -17,36 +18,36 @@ int absorb_small(Image<int32_t> segments, Buffer<uint8_t> large, const Distance&
   struct Contact {
     int32_t a, b, rank;
   };
-  constexpr int kRows = 32, kRanks = 1 << 14, kBarred = 0x7f800000 >> 17;
-  std::vector<std::vector<Contact>> bands(ceil_div(segments.height, kRows));
-  pool.for_ranges(segments.height, kRows, [&](int begin, int end) {
-    std::vector<Contact> contacts;
+  constexpr int kRanks = 1 << 14, kBarred = 0x7f800000 >> 17;
+  const auto list = [&](int begin, int end, std::vector<Contact>& contacts) {
+    const Sieve sieve(segments.width);
+    const Buffer<Contact> found(segments.width);
     for (int y = begin; y < end; ++y) {
       for (const bool down : {false, true}) {
         if (down && y + 1 == segments.height) continue;
         const int32_t *own = segments.row(y), *next = own + (down ? segments.width : 1);
-        for (int x = 0, last = segments.width - !down; x < last; ++x) {
-          if (own[x] == next[x] || (large[own[x]] & large[next[x]])) continue;
+        int count = 0;
+        for (const int x : sieve(0, segments.width - !down, [=](int x) { return own[x] != next[x]; })) {
           const int rank = bit_cast<int32_t>(std::abs(distance(x, y, down))) >> 17;  // 64 steps an octave
-          if (rank < kBarred) contacts.push_back({own[x], next[x], rank});
+          found[count] = {own[x], next[x], rank};
+          count += (rank < kBarred) & !(large[own[x]] & large[next[x]]);
         }
+        contacts.insert(contacts.end(), found.begin(), found.begin() + count);
       }
     }
-    bands[begin / kRows] = std::move(contacts);
-  });
-  const Buffer<Contact> contacts = concatenate<Contact>(bands);
-  bands.clear();
-  Buffer<Contact> sorted(contacts.size());
-  counting_sort(
-      contacts.data(), contacts.size(), kRanks, [](const Contact& c) { return c.rank; }, sorted.data());
+  };
+  const Buffer<Contact> sorted =
+      list_and_sort<Contact>(
+          segments.height, list, kRanks, [](const Contact& c) { return c.rank; }, pool)
+          .items;
   pool.poll();
 
   UnionFind sets(static_cast<int>(large.size()));
   for (const Contact& contact : sorted) {
-    const int a = sets.find(contact.a), b = sets.find(contact.b);
-    if (large[a] & large[b]) continue;
-    const uint8_t is_large = large[a] | large[b];
-    large[sets.unite_roots(a, b)] = is_large;
+    const int a = sets.find_shallow(contact.a), b = sets.find_shallow(contact.b);
+    const int large_a = large[a], large_b = large[b];
+    // Two large ones stay apart, without a branch: `a` joins itself.
+    large[sets.unite_roots(a, b + (a - b) * (large_a & large_b))] = static_cast<uint8_t>(large_a | large_b);
   }
   Buffer<int32_t> renamed(large.size());
   const int count = sets.number(renamed.data());

@@ -47,6 +47,15 @@ class Buffer {
   size_t size_ = 0;
 };
 
+// Hints that these items will soon be read.
+template <class T>
+void prefetch([[maybe_unused]] const T* items, [[maybe_unused]] int count) {
+#ifdef __GNUC__
+  for (size_t at = 0; at < count * sizeof(T); at += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(items) + at);
+#endif
+}
+
 // An image that owns its pixels.
 template <class T>
 struct Raster : Image<T> {

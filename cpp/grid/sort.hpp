@@ -17,11 +17,6 @@ Buffer<int32_t> counting_sort(const Items& items, size_t size, int keys, const K
   return next;
 }
 
-// As items for counting_sort: 0, 1, 2, ...
-struct Indices {
-  int32_t operator[](size_t index) const { return static_cast<int32_t>(index); }
-};
-
 // Collapses the edges that join the same two nodes, by combine(kept, duplicate). Edges have members
 // a and b in [0, nodes), in a consistent order. They come out sorted by a.
 template <class Edge, class Combine>

@@ -23,9 +23,19 @@ class UnionFind {
     return item;
   }
 
-  // Both return the root of the joined set.
+  // The same, for long loops over items that mostly lie within two steps of their root. Those steps take no
+  // branch, which would be mispredicted.
+  int find_shallow(int item) { return parent_[item] = find(parent_[parent_[item]]); }
+
+  // An ancestor three steps up, or the root if that is nearer.
+  int climb(int item) { return parent_[item] = parent_[parent_[parent_[item]]]; }
+
+  void expect(int item) const { prefetch(&parent_[item], 1); }
+
+  // These return the root of the joined set.
   int unite_roots(int a, int b) { return parent_[std::max(a, b)] = std::min(a, b); }
   int unite(int a, int b) { return unite_roots(find(a), find(b)); }
+  int unite_shallow(int a, int b) { return unite_roots(find_shallow(a), find_shallow(b)); }
 
   // Returns each item's root.
   const int32_t* flatten() {

@@ -1,5 +1,6 @@
 #include "potts/contraction.hpp"
 
+#include "grid/components.hpp"
 #include "grid/labels.hpp"
 #include "grid/math.hpp"
 #include "grid/random.hpp"
@@ -9,94 +10,119 @@
 namespace rgbdseg::potts {
 namespace {
 
-constexpr uint8_t kLive = 1 << kDirections;
+constexpr int kRowsPerTask = 16;
+
+// A firm bond certainly never fails, and a live one may.
+constexpr uint8_t kUncoupled = 0, kFirm = 1, kLive = 2;
+
+// -log(1 - chance), to about 2e-7 of its value. Unlike the library's, it vectorises.
+float hazard(float chance) {
+  const int32_t bits = bit_cast<int32_t>(1 - chance), halvings = (0x3fb504f3 - bits) >> 23;
+  const float rest = bit_cast<float>(bits + (halvings << 23));  // within a factor √2 of 1
+  const float t = (halvings == 0 ? chance : 1 - rest) / (1 + rest), t2 = t * t;
+  return halvings * 0.693147181f + 2 * t * (1 + t2 * (1.f / 3 + t2 * (0.2f + t2 * (1.f / 7))));
+}
 
 // The number of sweeps before the first failure: geometric, by inversion, and at most `limit`.
 int sweeps_until_failure(float uniform, float failure_rate, int limit) {
-  if (uniform <= failure_rate) return 0;
-  const float sweeps = std::log1p(-uniform) / std::log1p(-failure_rate);
-  return static_cast<int>(lesser(sweeps, static_cast<float>(limit)));
+  const float sweeps = lesser(hazard(uniform) / hazard(failure_rate), static_cast<float>(limit));
+  return static_cast<int>(uniform <= failure_rate ? 0.f : sweeps);
 }
 
-// For each pixel, bit d says that bond d certainly never fails, and bit d + 4 that it may. The test
-// needs no logarithm: the chance of a failure within n sweeps is at most n times the rate.
-Raster<uint8_t> classify_bonds(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool) {
-  Raster<uint8_t> kinds(couplings.width, couplings.height);
-  const RandomStream draws(settings.seed, kFirstFailure);
-  const float sweeps = static_cast<float>(settings.sweeps), beta = 1 / settings.temperature;
-  const float threshold_floor = settings.aligned_start ? 0.f : 2.f;  // unequal spins cannot be contracted
-  pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
-    for (int y = begin; y < end; ++y) {
-      uint8_t* row = kinds.row(y);
-      std::fill_n(row, kinds.width, 0);
-      for (int d = 0; d < kDirections; ++d) {
-        const float* coupling = couplings.row(y, d);
-        const int base = couplings.index(y, d), last = couplings.last(y, d);
-        const int firm = 1 << d, live = kLive << d;
-        RGBDSEG_SIMD
-        for (int x = couplings.first(d); x < last; ++x) {
-          const float threshold = threshold_floor + sweeps * fast_exp(-coupling[x] * beta);
-          const int kind = draws.uniform(base + x) > threshold ? firm : live;
-          row[x] |= coupling[x] > 0 ? kind : 0;
-        }
-      }
-    }
-  });
-  return kinds;
+// At most 6% over exp(x), for x <= 0: exact at powers of two and straight between them.
+float exp_upper_bound(float x) {
+  return bit_cast<float>(static_cast<int32_t>(greater(x, -80.f) * (1.44269504f * 0x1p23f)) + (127 << 23));
 }
 
-// Numbers the components of the firm bonds. Bands are joined in parallel, then along their seams.
-int join_firm_bonds(BondMap<const float> lattice, Image<const uint8_t> kinds, Image<int32_t> nodes,
+// The test needs no logarithm: the chance of a failure within n sweeps is at most n times the rate.
+void classify_bonds(const Couplings& couplings, const Sampling& settings, BondMap<uint8_t> kinds,
                     ThreadPool& pool) {
-  UnionFind sets(kinds.size());
-  const auto join_row = [&](int y, int directions) {
-    const int width = kinds.width;
-    for (int i = y * width; i < (y + 1) * width; ++i) {
-      const int firm = kinds[i] & directions;
-      if (!firm) continue;
-      int root = sets.find(i);
-      RGBDSEG_UNROLL
-      for (int d = 0; d < kDirections; ++d) {
-        root = sets.unite_roots(root, sets.find(firm >> d & 1 ? i + lattice.step(d) : root));
-      }
-    }
-  };
   pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
-    for (int y = begin; y < end; ++y) join_row(y, y == begin ? 0b0001 : 0b1111);
+    const Couplings strengths = couplings;
+    const RandomStream draws(settings.seed, kFirstFailure);
+    const float sweeps = static_cast<float>(settings.sweeps), beta = 1 / settings.temperature;
+    const float threshold_floor = settings.aligned_start ? 0.f : 2.f;  // unequal spins cannot be contracted
+    uint8_t* kind = kinds.data;
+    const int first = kinds.index(begin, 0), last = kinds.index(end, 0);
+    RGBDSEG_SIMD
+    for (int bond = first; bond < last; ++bond) {
+      const float coupling = strengths[bond];
+      const float threshold = threshold_floor + sweeps * exp_upper_bound(-coupling * beta);
+      const int if_coupled = draws.uniform(bond) > threshold ? kFirm : kLive;
+      kind[bond] = static_cast<uint8_t>(coupling > 0 ? if_coupled : kUncoupled);
+    }
   });
-  for (int y = kRowsPerTask; y < kinds.height; y += kRowsPerTask) join_row(y, 0b1110);
-  return sets.number(nodes.data);
 }
 
-Buffer<Link> collect_links(BondMap<const float> couplings, Image<const uint8_t> kinds,
+// Numbers the components of the firm bonds.
+int join_firm_bonds(BondMap<const uint8_t> kinds, Image<int32_t> nodes, ThreadPool& pool) {
+  const auto firm = [=](int y, int direction) {
+    return [row = kinds.row(y, direction)](int x) { return static_cast<uint8_t>(row[x] & kFirm); };
+  };
+  const auto joined_left = [&](int y) { return firm(y, kLeft); };
+  // A bond is left out where other firm bonds of its square of four pixels join the same two.
+  const auto join_up = [&](int y, const Sieve& sieve, const auto& join) {
+    const auto left = firm(y, kLeft), left_above = firm(y - 1, kLeft);
+    const auto up = firm(y, kUp), up_left = firm(y, kUpLeft), up_right = firm(y, kUpRight);
+    const auto bypassed = [=](int x, int x_above, int right) {
+      return (up(x) & left_above(right)) | (left(right) & up(x_above));
+    };
+    if (up(0)) join(0, 0);
+    const int width = kinds.width;
+    for (const int x : sieve(1, width, [=](int x) { return up(x) & ~(left(x) & up(x - 1) & left_above(x)); }))
+      join(x, x);
+    for (const int x : sieve(1, width, [=](int x) { return up_left(x) & ~bypassed(x, x - 1, x); }))
+      join(x, x - 1);
+    for (const int x : sieve(0, width - 1, [=](int x) { return up_right(x) & ~bypassed(x, x + 1, x + 1); }))
+      join(x, x + 1);
+  };
+  return number_components(nodes, joined_left, join_up, pool);
+}
+
+// The live bonds between different nodes, in some rows.
+struct Bonds {
+  std::vector<int32_t> numbers, from, to;
+};
+
+Bonds find_live_bonds(BondMap<const uint8_t> kinds, Image<const int32_t> nodes, int begin, int end) {
+  Bonds bonds;
+  const Sieve sieve(kinds.width);
+  for (int y = begin; y < end; ++y) {
+    const int32_t* node = nodes.row(y);
+    for (int d = 0; d < kDirections; ++d) {
+      const int step = kinds.step(d);
+      const auto links_two = [=, kind = kinds.row(y, d)](int x) {
+        return (kind[x] == kLive) & (node[x] != node[x + step]);
+      };
+      for (const int x : sieve(kinds.first(d), kinds.last(y, d), links_two)) {
+        bonds.numbers.push_back(kinds.index(y, d) + x);
+        bonds.from.push_back(node[x]), bonds.to.push_back(node[x + step]);
+      }
+    }
+  }
+  return bonds;
+}
+
+Buffer<Link> collect_links(const Couplings& couplings, BondMap<const uint8_t> kinds,
                            Image<const int32_t> nodes, const Sampling& settings, ThreadPool& pool) {
-  const RandomStream draws(settings.seed, kFirstFailure);
-  const float beta = 1 / settings.temperature;
   std::vector<std::vector<Link>> bands(ceil_div(kinds.height, kRowsPerTask));
   pool.for_ranges(kinds.height, kRowsPerTask, [&](int begin, int end) {
-    std::vector<Link> links;
-    Buffer<int32_t> columns(kinds.width);
-    for (int y = begin; y < end; ++y) {
-      const int32_t* node = nodes.row(y);
-      const uint8_t* kind = kinds.row(y);
-      for (int d = 0; d < kDirections; ++d) {
-        const int step = couplings.step(d), last = couplings.last(y, d);
-        int count = 0;
-        for (int x = couplings.first(d); x < last; ++x) {
-          columns[count] = x;
-          count += (kind[x] >> (kDirections + d)) & (node[x] != node[x + step]);
-        }
-        for (int k = 0; k < count; ++k) {
-          const int x = columns[k], bond = couplings.index(y, d) + x;
-          const float rate = fast_exp(-couplings.data[bond] * beta);
-          // The same draw as in classify_bonds: a fresh one would bias the chain.
-          const int first_failure = sweeps_until_failure(draws.uniform(bond), rate, settings.sweeps);
-          links.push_back(
-              {std::min(node[x], node[x + step]), std::max(node[x], node[x + step]), first_failure, rate});
-        }
-      }
+    const Bonds bonds = find_live_bonds(kinds, nodes, begin, end);
+    const int count = static_cast<int>(bonds.numbers.size()), sweeps = settings.sweeps;
+    const int32_t *numbers = bonds.numbers.data(), *from = bonds.from.data(), *to = bonds.to.data();
+    Link* links = (bands[begin / kRowsPerTask] = std::vector<Link>(count)).data();
+    const Couplings strengths = couplings;
+    const RandomStream draws(settings.seed, kFirstFailure);
+    const float beta = 1 / settings.temperature;
+    RGBDSEG_SIMD
+    for (int i = 0; i < count; ++i) {
+      const int a = from[i], b = to[i];
+      const float rate = fast_exp(-strengths[numbers[i]] * beta);
+      links[i].a = a < b ? a : b, links[i].b = a < b ? b : a;
+      // The same draw as in classify_bonds: a fresh one would bias the chain.
+      links[i].first_failure = sweeps_until_failure(draws.uniform(numbers[i]), rate, sweeps);
+      links[i].failure_rate = rate;
     }
-    bands[begin / kRowsPerTask] = std::move(links);
   });
   return concatenate<Link>(bands);
 }
@@ -139,11 +165,14 @@ Buffer<int32_t> contract_firm_links(ContractedLattice& lattice, int sweeps) {
 
 }  // namespace
 
-ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool) {
+ContractedLattice contract(const Couplings& couplings, const Sampling& settings, ThreadPool& pool) {
+  const int width = couplings.distances.width, height = couplings.distances.height;
+  const Raster<uint8_t> kind_values(kDirections * width, height);
+  const BondMap<uint8_t> kinds{kind_values.data, width, height};
+  classify_bonds(couplings, settings, kinds, pool);
   ContractedLattice lattice;
-  Raster<int32_t>& nodes = lattice.node_of_pixel = Raster<int32_t>(couplings.width, couplings.height);
-  const Raster<uint8_t> kinds = classify_bonds(couplings, settings, pool);
-  lattice.start_spins = Buffer<int32_t>(join_firm_bonds(couplings, kinds, nodes, pool), 0);
+  Raster<int32_t>& nodes = lattice.node_of_pixel = Raster<int32_t>(width, height);
+  lattice.start_spins = Buffer<int32_t>(join_firm_bonds(kinds, nodes, pool), 0);
   if (!settings.aligned_start) {
     const RandomStream draws(settings.seed, kStart);
     for (int i = 0; i < nodes.size(); ++i) lattice.start_spins[i] = draws.below(i, settings.states);

@@ -9,8 +9,8 @@
 
 namespace rgbdseg::potts {
 
-// Each use of random numbers has its own stream. Sweeps take two each, from kSweeps on.
-enum Stream : uint64_t { kStart, kFirstFailure, kParallelBonds, kSweeps = 64 };
+// Each use of random numbers has its own stream. Sweeps take one each, from kSweeps on.
+enum Stream : uint64_t { kStart, kFirstFailure, kParallelBonds, kLastSpins = 63, kSweeps };
 
 // It holds before sweep `first_failure`, fails in it, and fails with `failure_rate` in each later one.
 struct Link {
@@ -25,6 +25,6 @@ struct ContractedLattice {
   Buffer<Link> links;             // a < b, no two alike
 };
 
-ContractedLattice contract(BondMap<const float> couplings, const Sampling& settings, ThreadPool& pool);
+ContractedLattice contract(const Couplings& couplings, const Sampling& settings, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -1,4 +1,4 @@
-// Feature vectors (Wallenberg et al. 2011, eqs. 3-7) and the couplings between neighbours (eq. 8).
+// Feature vectors (Wallenberg et al. 2011, eqs. 3-7) and their distances between neighbours.
 #pragma once
 
 #include <vector>
@@ -33,9 +33,5 @@ struct Features {
 // negated and left out of the mean. Bonds that leave the image or the mask hold infinity.
 float bond_distances(const Frame& frame, Image<const uint8_t> mask, const Features& features,
                      BondMap<float> distances, ThreadPool& pool);
-
-// J = max(0, 1 - distance / (scale * mean)), and 0 for negated distances: a projector shadow hides
-// the very step that separates two leaves, so it must not couple them.
-void couplings(BondMap<const float> distances, float scaled_mean, BondMap<float> result, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -24,7 +24,7 @@ Buffer<uint8_t> find_large(Image<const int32_t> segments, int count, Image<const
 int absorb_fragments(Image<int32_t> segments, int count, BondMap<const float> distances,
                      Image<const float> depth, int min_size, ThreadPool& pool) {
   const auto distance = [&](int x, int y, bool down) {
-    return down ? distances.row(y + 1, 2)[x] : distances.row(y, 0)[x + 1];
+    return down ? distances.row(y + 1, kUp)[x] : distances.row(y, kLeft)[x + 1];
   };
   return absorb_small(segments, find_large(segments, count, depth, min_size), distance, pool);
 }

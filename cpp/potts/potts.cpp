@@ -11,14 +11,7 @@ int segment(const Frame& frame, Image<const uint8_t> mask, const Settings& setti
   const Buffer<float> distance_values(bonds);
   const BondMap<float> distances{distance_values.data(), labels.width, labels.height};
   const float mean = bond_distances(frame, mask, settings.features, distances, pool);
-
-  int count;
-  {
-    const Buffer<float> coupling_values(bonds);
-    const BondMap<float> strengths{coupling_values.data(), labels.width, labels.height};
-    couplings(distances, settings.scale * mean, strengths, pool);
-    count = sample(strengths, settings.sampling, labels, {}, pool);
-  }
+  int count = sample({distances, settings.scale * mean}, settings.sampling, labels, {}, pool);
   if (settings.min_size > 1)
     count = absorb_fragments(labels, count, distances, frame.depth, settings.min_size, pool);
   return static_cast<int>(number_within_mask(labels, count, mask).size());

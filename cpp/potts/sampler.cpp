@@ -2,165 +2,163 @@
 
 #include "grid/labels.hpp"
 #include "grid/random.hpp"
+#include "grid/sieve.hpp"
 #include "grid/union_find.hpp"
-#include "potts/contraction.hpp"
+#include "potts/parts.hpp"
 
 namespace rgbdseg::potts {
 namespace {
 
-// Linked nodes that no link ties to the rest. Such parts evolve independently, one a task.
-struct Part {
-  std::vector<int32_t> nodes;  // their numbers in the lattice, ascending
-  std::vector<Link> links;     // between positions in `nodes`
+// What became of a link.
+struct Fate {
+  bool ends_in_one_cluster, mostly_in_one_cluster;
 };
 
-std::vector<Part> split_into_parts(const ContractedLattice& lattice) {
-  constexpr int kLinksPerPart = 4096;  // small enough for a part to stay in cache through all sweeps
-  const int nodes = static_cast<int>(lattice.start_spins.size());
-  UnionFind sets(nodes);
-  for (const Link& link : lattice.links) sets.unite(link.a, link.b);
-  Buffer<int32_t> component(nodes);
-  Buffer<int32_t> part_of_component(sets.number(component.data()), 0);
-  for (const Link& link : lattice.links) ++part_of_component[component[link.a]];
-
-  int count = 0, filled = kLinksPerPart;
-  for (int32_t& entry : part_of_component) {
-    const int links = entry;
-    if (links > 0 && filled + links > kLinksPerPart) ++count, filled = 0;
-    filled += links;
-    entry = links > 0 ? count - 1 : -1;
-  }
-  std::vector<Part> parts(count);
-  Buffer<int32_t> position(nodes);
-  for (int node = 0; node < nodes; ++node) {
-    const int part = part_of_component[component[node]];
-    if (part < 0) continue;
-    position[node] = static_cast<int32_t>(parts[part].nodes.size());
-    parts[part].nodes.push_back(node);
-  }
-  for (const Link& link : lattice.links) {
-    parts[part_of_component[component[link.a]]].links.push_back(
-        {position[link.a], position[link.b], link.first_failure, link.failure_rate});
-  }
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const Part& a, const Part& b) { return a.links.size() > b.links.size(); });
-  return parts;
-}
-
-RandomStream spin_draws(const Sampling& settings, int sweep) { return {settings.seed, kSweeps + 2 * sweep}; }
-
-class Chain {
+// The links of a part, with each of their properties in an array of its own.
+class Links {
  public:
-  Chain(const Part& part, uint32_t first_link, const Buffer<int32_t>& start_spins, const Sampling& settings)
-      : part_(part),
-        first_link_(first_link),
+  Links(const ContractedLattice& lattice, const Part& part, const Sampling& settings)
+      : size(static_cast<int>(part.links.size())),
+        satisfied(size),
+        in_one_cluster(size),
+        sweeps_in_one_cluster(size, 0),
+        numbers_(part.links.data()),
         settings_(settings),
-        size_(static_cast<int>(part.nodes.size())),
-        clusters_(size_),
-        spins_(size_),
-        satisfied_(part.links.size()),
-        shared_(part.links.size(), 0) {
-    for (int i = 0; i < size_; ++i) spins_[i] = start_spins[part.nodes[i]];
-    find_satisfied();
-  }
-
-  void sweep(int number) {
-    const RandomStream failures(settings_.seed, kSweeps + 2 * number + 1),
-        spins = spin_draws(settings_, number);
-    const Link* links = part_.links.data();
-    int32_t* listed = satisfied_.data();
-    int frozen = 0;
-    for (int k = 0, count = satisfied_count_; k < count; ++k) {
-      const int i = listed[k];
-      const bool holds = failures.uniform(first_link_ + i) > links[i].failure_rate;
-      listed[frozen] = i;
-      frozen += (number < links[i].first_failure) | ((number > links[i].first_failure) & holds);
-    }
-    clusters_.reset();
-    for (int k = 0; k < frozen; ++k) clusters_.unite(links[listed[k]].a, links[listed[k]].b);
-    const int32_t* root = clusters_.flatten();
-
-    const int32_t* nodes = part_.nodes.data();
-    int32_t* spin = spins_.data();
-    const int size = size_, states = settings_.states;
-    RGBDSEG_SIMD
-    for (int i = 0; i < size; ++i) spin[i] = spins.below(nodes[root[i]], states);
-
-    // One cluster has one spin, so only the satisfied links can lie within a cluster.
-    find_satisfied();
-    for (int k = 0, count = satisfied_count_; k < count; ++k) {
-      shared_[listed[k]] += root[links[listed[k]].a] == root[links[listed[k]].b];
+        first_failures_(size),
+        failure_rates_(size) {
+    for (int i = 0; i < size; ++i) {
+      const Link& link = lattice.links[numbers_[i]];
+      satisfied[i] = lattice.start_spins[link.a] == lattice.start_spins[link.b];
+      first_failures_[i] = link.first_failure, failure_rates_[i] = link.failure_rate;
     }
   }
 
-  // For each node, writes its spin and the first node of its segment.
-  void finish(int32_t* spins, int32_t* leaders) {
-    if (settings_.majority) {
-      clusters_.reset();
-      for (size_t i = 0; i < shared_.size(); ++i) {
-        if (2 * shared_[i] > settings_.sweeps) clusters_.unite(part_.links[i].a, part_.links[i].b);
-      }
-    }
-    for (int i = 0; i < size_; ++i) {
-      spins[part_.nodes[i]] = spins_[i];
-      leaders[part_.nodes[i]] = part_.nodes[clusters_.find(i)];
-    }
+  // A link freezes if its draw exceeds its chance of failure. Each of these gives a function of the link.
+  auto draws(int sweep) const {
+    return [stream = RandomStream(settings_.seed, kSweeps + sweep), numbers = numbers_](int i) {
+      return stream.uniform(numbers[i]);
+    };
   }
+  auto chances_of_failure(int sweep) const {
+    return [sweep, is_satisfied = satisfied.data(), first_failures = first_failures_.data(),
+            rates = failure_rates_.data()](int i) {
+      const int first_failure = first_failures[i];
+      const float rate = rates[i], otherwise = sweep < first_failure ? 0.f : rate;
+      return (sweep == first_failure) | (is_satisfied[i] == 0) ? 1.f : otherwise;
+    };
+  }
+
+  const int size;
+  const Buffer<int32_t> satisfied, in_one_cluster, sweeps_in_one_cluster;
 
  private:
-  void find_satisfied() {
-    const Link* links = part_.links.data();
-    const int32_t* spin = spins_.data();
-    int32_t* listed = satisfied_.data();
-    int count = 0;
-    for (int i = 0, size = static_cast<int>(part_.links.size()); i < size; ++i) {
-      listed[count] = i;
-      count += spin[links[i].a] == spin[links[i].b];
+  const int32_t* numbers_;
+  const Sampling& settings_;
+  const Buffer<int32_t> first_failures_;
+  const Buffer<float> failure_rates_;
+};
+
+// The ends of a dangling link are in one cluster only if it freezes. Otherwise they get independent spins,
+// which agree once in `states` times. The same draw decides that, since it is uniform below the chance.
+void run_dangling(const Links& links, const Sampling& settings, ThreadPool& pool) {
+  const float agreement = 1.f / settings.states;
+  int32_t *satisfied = links.satisfied.data(), *together = links.in_one_cluster.data(),
+          *count = links.sweeps_in_one_cluster.data();
+  for (int sweep = 0, size = links.size; sweep < settings.sweeps; ++sweep) {
+    if (sweep % 128 == 0) pool.poll();
+    const auto draw_of = links.draws(sweep);
+    const auto chance_of = links.chances_of_failure(sweep);
+    RGBDSEG_SIMD
+    for (int i = 0; i < size; ++i) {
+      const float draw = draw_of(i), chance = chance_of(i);
+      const int frozen = draw > chance;
+      together[i] = frozen, count[i] += frozen;
+      satisfied[i] = frozen | (draw <= chance * agreement);
     }
-    satisfied_count_ = count;
+  }
+}
+
+// Swendsen-Wang sweeps. `position` is scratch memory for the part's nodes, and starts negative.
+void run_tied(const ContractedLattice& lattice, const Part& part, const Links& links, int32_t* position,
+              const Sampling& settings, ThreadPool& pool) {
+  const int size = links.size;
+  std::vector<int32_t> nodes, from, to;
+  const auto position_of = [&](int node) {
+    if (position[node] < 0) position[node] = static_cast<int32_t>(nodes.size()), nodes.push_back(node);
+    return position[node];
+  };
+  for (const int link : part.links) {
+    from.push_back(position_of(lattice.links[link].a));
+    to.push_back(position_of(lattice.links[link].b));
   }
 
-  const Part& part_;
-  const uint32_t first_link_;
-  const Sampling& settings_;
-  const int size_;
-  UnionFind clusters_;
-  Buffer<int32_t> spins_, satisfied_, shared_;
-  int satisfied_count_ = 0;
-};
+  UnionFind clusters(static_cast<int>(nodes.size()));
+  const Sieve sieve(size);
+  const int32_t *a = from.data(), *b = to.data();
+  int32_t *satisfied = links.satisfied.data(), *together = links.in_one_cluster.data(),
+          *count = links.sweeps_in_one_cluster.data();
+  // Each part draws its spins from a stream of its own.
+  const uint64_t seed = settings.seed, stream = (part.links[0] + uint64_t{1}) << 32;
+  const uint32_t states = settings.states;
+  for (int sweep = 0; sweep < settings.sweeps; ++sweep) {
+    pool.poll();
+    clusters.reset();
+    const auto freezes = [draw_of = links.draws(sweep), chance_of = links.chances_of_failure(sweep)](int i) {
+      return draw_of(i) > chance_of(i);
+    };
+    for (const int i : sieve(0, size, freezes)) clusters.unite_shallow(a[i], b[i]);
+    const int32_t* root = clusters.flatten();
+    const RandomStream spins(seed, stream + sweep);
+    RGBDSEG_SIMD
+    for (int i = 0; i < size; ++i) {
+      const int first = root[a[i]], second = root[b[i]];
+      together[i] = first == second, count[i] += first == second;
+      satisfied[i] = spins.below(first, states) == spins.below(second, states);
+    }
+  }
+}
+
+// Numbers the sets of nodes that the chosen links join, and returns their count.
+int number_joined(const ContractedLattice& lattice, const Buffer<Fate>& fates, bool Fate::* chosen,
+                  int32_t* set_of_node) {
+  UnionFind sets(static_cast<int>(lattice.start_spins.size()));
+  const int links = static_cast<int>(fates.size());
+  const Sieve sieve(links);
+  for (const int i : sieve(0, links, [&](int i) { return fates[i].*chosen; }))
+    sets.unite_shallow(lattice.links[i].a, lattice.links[i].b);
+  return sets.number(set_of_node);
+}
 
 }  // namespace
 
-int sample(BondMap<const float> couplings, const Sampling& settings, Image<int32_t> segments,
+int sample(const Couplings& couplings, const Sampling& settings, Image<int32_t> segments,
            Image<int32_t> spins, ThreadPool& pool) {
   const ContractedLattice lattice = contract(couplings, settings, pool);
   const std::vector<Part> parts = split_into_parts(lattice);
-
-  // A node without links is a cluster of its own in every sweep, so only its last spin matters.
-  const int nodes = static_cast<int>(lattice.start_spins.size());
-  Buffer<int32_t> node_spins(nodes), leaders(nodes);
-  const RandomStream last_draws = spin_draws(settings, settings.sweeps - 1);
-  for (int node = 0; node < nodes; ++node) {
-    leaders[node] = node;
-    node_spins[node] = last_draws.below(node, settings.states);
-  }
-  std::vector<uint32_t> first_links{0};
-  for (const Part& part : parts)
-    first_links.push_back(first_links.back() + static_cast<uint32_t>(part.links.size()));
-
+  const Buffer<Fate> fates(lattice.links.size());
+  const Buffer<int32_t> of_node(lattice.start_spins.size(), -1);
   pool.for_ranges(static_cast<int>(parts.size()), 1, [&](int p, int) {
-    Chain chain(parts[p], first_links[p], lattice.start_spins, settings);
-    for (int sweep = 0; sweep < settings.sweeps; ++sweep) {
-      pool.poll();
-      chain.sweep(sweep);
+    const Part& part = parts[p];
+    const Links links(lattice, part, settings);
+    if (part.dangling) {
+      run_dangling(links, settings, pool);
+    } else {
+      run_tied(lattice, part, links, of_node.data(), settings, pool);
     }
-    chain.finish(node_spins.data(), leaders.data());
+    for (int i = 0; i < links.size; ++i)
+      fates[part.links[i]] = {links.in_one_cluster[i] != 0,
+                              2 * links.sweeps_in_one_cluster[i] > settings.sweeps};
   });
 
-  if (spins.data) relabel(lattice.node_of_pixel, node_spins.data(), spins, pool);
-  Buffer<int32_t> segment_of_node(nodes);
-  const int count = UnionFind(std::move(leaders)).number(segment_of_node.data());
-  relabel(lattice.node_of_pixel, segment_of_node.data(), segments, pool);
+  if (spins.data) {
+    const RandomStream draws(settings.seed, kLastSpins);
+    number_joined(lattice, fates, &Fate::ends_in_one_cluster, of_node.data());
+    for (int32_t& cluster : of_node) cluster = draws.below(cluster, settings.states);
+    relabel(lattice.node_of_pixel, of_node.data(), spins, pool);
+  }
+  const auto rule = settings.majority ? &Fate::mostly_in_one_cluster : &Fate::ends_in_one_cluster;
+  const int count = number_joined(lattice, fates, rule, of_node.data());
+  relabel(lattice.node_of_pixel, of_node.data(), segments, pool);
   return count;
 }
 

@@ -17,10 +17,10 @@ struct Sampling {
   uint64_t seed = 0;
 };
 
-// Runs the chain with couplings max(J, 0), writes segments numbered from 0 and returns their count.
+// Runs the chain, writes segments numbered from 0 and returns their count.
 // `spins`, unless empty, receives the last state.
 // Time: O(pixels + sweeps * bonds that fail at least once).
-int sample(BondMap<const float> couplings, const Sampling& settings, Image<int32_t> segments,
+int sample(const Couplings& couplings, const Sampling& settings, Image<int32_t> segments,
            Image<int32_t> spins, ThreadPool& pool);
 
 }  // namespace rgbdseg::potts

@@ -3,7 +3,9 @@
 #include <random>
 #include <vector>
 
+#include "grid/parallel_sort.hpp"
 #include "grid/plane.hpp"
+#include "grid/sieve.hpp"
 #include "grid/sort.hpp"
 #include "grid/union_find.hpp"
 
@@ -61,12 +63,42 @@ TEST_CASE("sets are rooted and numbered by their smallest member, in any order o
 TEST_CASE("counting sort agrees with a stable sort") {
   const auto key = [](int item) { return item * item % 7; };
   std::vector<int32_t> sorted(50), expected(50);
-  const auto ends = counting_sort(Indices(), 50, 7, key, sorted.data());
   std::iota(expected.begin(), expected.end(), 0);
+  const auto ends = counting_sort(expected, 50, 7, key, sorted.data());
   std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return key(a) < key(b); });
   CHECK(sorted == expected);
   CHECK(ends[0] == 8);
   CHECK(ends[6] == 50);
+}
+
+TEST_CASE("sorting in parallel agrees with a stable sort on any number of threads") {
+  const auto key = [](int item) { return item * item % 7; };
+  const auto list = [](int begin, int end, std::vector<int>& items) {
+    for (int item = begin; item < end; ++item) items.push_back(item);
+  };
+  std::vector<int> expected;
+  list(0, 50, expected);
+  std::stable_sort(expected.begin(), expected.end(), [&](int a, int b) { return key(a) < key(b); });
+  for (const int threads : {1, 2, 3, 8}) {
+    ThreadPool pool(threads);
+    const Sorted<int> sorted = list_and_sort<int>(50, list, 7, key, pool);
+    CHECK(std::vector(sorted.items.begin(), sorted.items.end()) == expected);
+    CHECK(sorted[0].size == 8);
+    CHECK(sorted[6].size == 0);
+  }
+}
+
+TEST_CASE("a sieve lists what passes, in ranges of any length") {
+  const Sieve sieve(70);
+  for (int last = 70; last >= 0; --last) {
+    const auto test = [](int i) { return i % 7 < 2 || i > 50; };
+    std::vector<int> expected;
+    for (int i = 3; i < last; ++i) {
+      if (test(i)) expected.push_back(i);
+    }
+    const ArrayView passed = sieve(3, last, test);
+    CHECK(std::vector(passed.begin(), passed.end()) == expected);
+  }
 }
 
 TEST_CASE("parallel edges are combined") {

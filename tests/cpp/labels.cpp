@@ -3,19 +3,33 @@
 #include <doctest/doctest.h>
 
 #include "grid/absorb.hpp"
+#include "grid/components.hpp"
 #include "grid/islands.hpp"
 
 using namespace rgbdseg;
 using Labels = std::vector<int32_t>;
 
-TEST_CASE("pieces join around bends, but not across corners or the ends of rows") {
+TEST_CASE("components join around bends and across bands, but not across corners or the ends of rows") {
+  const auto numbered = [](const Labels& values) {
+    Labels numbers(values.size());
+    const Image<const int32_t> image{values.data(), 4, static_cast<int>(values.size() / 4)};
+    const auto joined_left = [=](int y) { return [=](int x) { return image(x, y) == image(x - 1, y); }; };
+    const auto join_up = [=](int y, const Sieve& sieve, const auto& join) {
+      for (const int x : sieve(0, 4, [=](int x) { return image(x, y) == image(x, y - 1); })) join(x, x);
+    };
+    ThreadPool pool(2);
+    const int count = number_components({numbers.data(), 4, image.height}, joined_left, join_up, pool);
+    CHECK(count == *std::max_element(numbers.begin(), numbers.end()) + 1);
+    return numbers;
+  };
   // clang-format off
-  Labels values{7, 0, 7, 0,
-                7, 7, 7, 0,
-                0, 0, 0, 7};
+  CHECK(numbered({7, 0, 7, 0,
+                  7, 7, 7, 0,
+                  0, 0, 0, 7}) == Labels{0, 1, 0, 2, 0, 0, 0, 2, 3, 3, 3, 4});
   // clang-format on
-  CHECK(number_pieces({values.data(), 4, 3}) == 5);
-  CHECK(values == Labels{0, 1, 0, 2, 0, 0, 0, 2, 3, 3, 3, 4});
+  Labels tall;
+  for (int y = 0; y < 70; ++y) tall.insert(tall.end(), {0, y < 69, 0, 2});
+  CHECK(numbered(tall) == tall);
 }
 
 TEST_CASE("labels are renumbered by first appearance within the mask") {

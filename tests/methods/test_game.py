@@ -73,6 +73,16 @@ def test_the_tree_equals_dijkstra_and_the_definition(seed, levels):
             assert np.abs(np.diff(depth[tuple(path.pixels.T)])).max() == pytest.approx(path.drop, rel=0.004)
 
 
+@pytest.mark.parametrize("levels", [3, 10**6])
+def test_the_tree_equals_dijkstra_across_bands_of_rows(levels):
+    rng = np.random.default_rng(0)
+    depth = (1 + rng.integers(levels, size=(50, 37)) / levels).astype(np.float32)
+    depth[rng.random(depth.shape) < 0.1] = np.nan
+    pixels = rng.integers(depth.size, size=20)
+    expected = [[rgbdseg._core.minimax_path(depth, a, b)[1] for b in pixels] for a in pixels]
+    assert rgbdseg._core.minimax_steps(depth, pixels).tolist() == expected
+
+
 def test_the_payoff_of_a_case_worked_by_hand():
     # A step of 1 cm between pixels 1 cm apart is 45°, so d_z is 1/2. The blue pixel lies beyond a hole.
     color = np.uint8([[[9, 9, 9], [200, 200, 200], [0, 0, 0], [0, 0, 20]]])

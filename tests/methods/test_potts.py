@@ -22,10 +22,11 @@ def distances(color, depth, settings):
 )
 def test_feature_distances_match_the_equations(settings):
     rng = np.random.default_rng(0)
-    color = rng.integers(0, 256, (37, 21, 3), dtype=np.uint8)
-    depth = rng.uniform(1, 1.3, (37, 21)).astype(np.float32)
-    vectors = plain.features(color, depth, 90, settings).reshape(37 * 21, -1)
-    a, b, place = plain.bonds(37, 21)
+    color = rng.integers(0, 256, (19, 63, 3), dtype=np.uint8)
+    depth = rng.uniform(1, 1.3, (19, 63)).astype(np.float32)
+    depth[:, 55:] = 1 + depth[:, 55:] / 100  # so gentle that the last tiles skip channels
+    vectors = plain.features(color, depth, 90, settings).reshape(19 * 63, -1)
+    a, b, place = plain.bonds(19, 63)
     expected = np.linalg.norm(vectors[a] - vectors[b], axis=1)
     found, mean = distances(color, depth, settings)
     assert found.ravel()[place] == pytest.approx(expected, abs=2e-3)

@@ -48,6 +48,17 @@ def test_contraction_keeps_the_law_of_the_plain_chain_before_equilibrium(sweeps)
         assert np.abs(agreement(segments) - agreement(expected)).max() < FIVE_SIGMA * np.sqrt(2)
 
 
+@pytest.mark.parametrize("majority", [False, True])
+def test_trees_that_hang_from_a_ring_keep_the_law_of_the_plain_chain(majority):
+    couplings = np.zeros((3, 4, 4), np.float32)
+    couplings[:2, 0, 1], couplings[1, 2, :2] = 0.1, 0.12  # the ring
+    couplings[1, 0, 2:], couplings[2, 2, [0, 2]] = 0.1, 0.08
+    expected = plain.swendsen_wang(couplings, 3, 0.05, 15, np.random.default_rng(0), RUNS)[majority]
+    segments, _ = tuned(couplings, 3, 0.05, 15, majority=majority)
+    assert 0.2 < agreement(expected)[0, 7] < 0.8
+    assert np.abs(agreement(segments) - agreement(expected)).max() < FIVE_SIGMA * np.sqrt(2)
+
+
 def test_a_large_lattice_has_as_many_clusters_as_the_plain_chain():
     couplings = random_couplings(2, 70, 60, -0.35, 0.3)
     expected, _ = plain.swendsen_wang(couplings, 30, 0.05, 20, np.random.default_rng(0), 40)
