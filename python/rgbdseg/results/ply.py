@@ -18,6 +18,7 @@ _PROPERTIES = {
     "x": "float", "y": "float", "z": "float", "red": "uchar", "green": "uchar", "blue": "uchar",
     "label": "int", "object": "int",
 }  # fmt: skip
+_CACHED_VERTICES = 8192
 _VERTEX = np.dtype([(name, _TYPES[kind]) for name, kind in _PROPERTIES.items()])
 
 
@@ -27,9 +28,11 @@ def encode_ply(frame: Frame, labels: Labels, objects: Labels, pose: ArrayLike | 
     colors = frame.color.reshape(-1, 3).take(pixels, axis=0)
     columns = (*points.T, *colors.T, labels.take(pixels), objects.take(pixels))
     vertices = np.empty(len(pixels), _VERTEX)
-    for name, values in zip(_PROPERTIES, columns, strict=True):
-        vertices[name] = values
-    return _header(len(vertices)) + vertices.tobytes()
+    for start in range(0, len(pixels), _CACHED_VERTICES):
+        part = slice(start, start + _CACHED_VERTICES)
+        for name, values in zip(_PROPERTIES, columns, strict=True):
+            vertices[name][part] = values[part]
+    return b"".join([_header(len(vertices)), vertices.view(np.uint8).data])
 
 
 def is_our_ply(path: Path) -> bool:
