@@ -12,6 +12,7 @@ from rgbdseg import game, synthetic
 DOCS = Path(__file__).parent
 ROLES = {
     "cli": "the commands",
+    "learning": "built on stored results",
     "batch": "work on many frames",
     "sensors": "ways to make frames",
     "tracking": "built on segment()",
