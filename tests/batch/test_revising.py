@@ -1,6 +1,7 @@
 """Saving a corrected frame into its batch."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -65,6 +66,8 @@ def test_a_released_batch_can_be_corrected(tmp_path):
     out = shutil.copytree(RELEASED / "batch", tmp_path / "batch")
     listed, id = rows(out), remove_first(open_results(out, RELEASED / "recording"), 1)
     assert rows(out) == [row for row in listed if row != ("1", id)]
+    picks = csv.DictReader((out / "picks.csv").read_text().splitlines())
+    assert {row["frame"] for row in picks} == {"0", "1"}
     assert list(segment_folder(RELEASED / "recording", out).edited) == ["1"]
 
 
@@ -129,3 +132,18 @@ def test_a_frame_that_was_checked_under_other_options_is_tabled_under_the_latest
     saved = contents(out)
     segment_folder(folder, out, **change)
     assert contents(out) == saved
+
+
+def test_the_rows_of_a_released_batch_of_leaves_get_the_columns_of_today(out):
+    for name in "ab":
+        shutil.copytree(RELEASED / "result_leaves", out / name)
+    for table in ("segments.csv", "plants.csv"):
+        header = (out / "a" / table).read_text().splitlines()[0]
+        (out / table).write_text(f"frame,timestamp_s,{header}\n")
+    index = json.loads((out / "b/result.json").read_text())
+    (out / "b/result.json").write_text(json.dumps({**index, "name": "b", "stamp": "0"}))
+    (out / "batch.json").write_text('{"version": 1, "files": ["segments.csv", "plants.csv"], "failures": {}}')
+    remove_first(open_results(out), 0)
+    header, *plants = csv.reader((out / "plants.csv").read_text().splitlines())
+    assert "b" in [row[0] for row in plants]
+    assert {len(row) for row in plants} == {len(header)}

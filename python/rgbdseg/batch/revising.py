@@ -11,6 +11,7 @@ from rgbdseg._base.atomic import blamed_on
 from rgbdseg._base.documents import read_json
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import check_outputs, refusal
+from rgbdseg._base.tables import encode_table
 from rgbdseg._base.versions import __version__
 from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.stamps import digest, frame_digest
@@ -23,19 +24,28 @@ from rgbdseg.results.inventory import (
     COCO_FILE,
     FRAME_FILE,
     ID_IMAGES,
+    PICKS_FILE,
     PLANTS_FILE,
     PLY_FILE,
     SEGMENTS_FILE,
-    TABLES,
     Inventory,
     file_crc32,
     read_batch_file,
 )
-from rgbdseg.results.picks import CUP_DIAMETER
+from rgbdseg.results.picks import CUP_DIAMETER, PICK_COLUMNS
+from rgbdseg.results.records import COLUMNS
 from rgbdseg.results.saving import write_result
 from rgbdseg.results.segmentation import Segmentation
+from rgbdseg.results.traits import PLANT_COLUMNS
 
 _ORIGIN_KEYS = ("images", "stamp")
+# The tables of an earlier release have other columns.
+_HEADERS = {
+    SEGMENTS_FILE: encode_table(COLUMNS, []),
+    PLANTS_FILE: encode_table(PLANT_COLUMNS, []),
+    PICKS_FILE: encode_table(PICK_COLUMNS, []),
+    COCO_FILE: b"",
+}
 
 
 @dataclass(frozen=True)
@@ -88,6 +98,8 @@ def save_checked(
         return _replace(opened, files, overwrite)
     with open_store(stored.batch) as store:
         manifest = Manifest.read(store.root)
+        gained = [name for name in _tables_of(manifest) if name not in manifest.earlier_files]
+        check_outputs([store.root / name for name in gained], manifest.is_ours, overwrite=overwrite)
         tables = [store.root / name for name in manifest.earlier_files]
         check_outputs(tables, manifest.is_ours, overwrite=overwrite)
         saved = _replace(opened, files, overwrite)
@@ -141,16 +153,21 @@ def _members(root: Path, batch: Sequence[StoredResult]) -> Iterator[StoredResult
 
 def _parts(stored: StoredResult, saved: Inventory, manifest: Manifest) -> dict[str, bytes]:
     """A run measures the results that it keeps afresh, so their own tables may be of other options."""
-    wanted, index = set(manifest.earlier_files), saved.index
+    wanted, index = _tables_of(manifest), saved.index
     cup = manifest.fields.get("cup_diameter", index.get("cup_diameter"))
     is_kept = saved.checked or "stamp" not in index
-    lacks_one = any(name in wanted and name not in saved.files for name in TABLES)
-    if saved.changed or lacks_one or (is_kept and index.get("measured") != _measuring(stored, cup)):
+    parts = {} if saved.changed else stored_parts(saved)
+    fits = all(name in parts and parts[name].startswith(_HEADERS[name]) for name in wanted)
+    if not fits or (is_kept and index.get("measured") != _measuring(stored, cup)):
         result = replace(stored.load(), of_leaves=PLANTS_FILE in wanted)
         parts = edited_parts(saved, Snapshot.take(stored).encode(result, with_coco=COCO_FILE in wanted))
-    else:
-        parts = stored_parts(saved)
-    return {name: data for name, data in parts.items() if name in wanted}
+    return {name: parts[name] for name in wanted}
+
+
+def _tables_of(manifest: Manifest) -> list[str]:
+    """Those that it has once they are written again. Version 0.1.0 wrote no picks."""
+    kind = PLANTS_FILE if PLANTS_FILE in manifest.earlier_files else PICKS_FILE
+    return [SEGMENTS_FILE, kind, *([COCO_FILE] if COCO_FILE in manifest.earlier_files else [])]
 
 
 def _measuring(stored: StoredResult, cup_diameter: float | None) -> str:

@@ -85,7 +85,7 @@ def open_results(output: PathLike, frames: PathLike | None = None, **reading: An
         if needs_frames or frames is not None:
             raise
         listed = []
-    by_folder = {saved.folder.name if batch else saved.index["name"] or "": saved for saved in found}
+    by_folder = {saved.folder.name if batch else saved.index.get("name") or "": saved for saved in found}
     results = []
     for files in listed:
         if saved := by_folder.pop(frame_folder(root, files.name).name, None):
@@ -98,7 +98,7 @@ def open_results(output: PathLike, frames: PathLike | None = None, **reading: An
         if FRAME_FILE in saved.files:  # the others have left the input, and so the batch
             results.append(
                 StoredResult(
-                    saved.index["name"] or saved.folder.name, saved.folder, None, root if batch else None
+                    saved.index.get("name") or saved.folder.name, saved.folder, None, root if batch else None
                 )
             )
     return results
@@ -127,7 +127,7 @@ def _is_set(option: object) -> bool:
 
 def _with_stored_camera(files: FrameFiles, saved: Inventory) -> FrameFiles:
     """0.1.0 noted no options, but a result has the camera that it was made with."""
-    if files.calibration is not None or not saved.index["camera"]:
+    if files.calibration is not None or not saved.index.get("camera"):
         return files
     return replace(files, stated=StatedCamera(Camera(**saved.index["camera"]), files.stated.depth_scale))
 

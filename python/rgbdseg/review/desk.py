@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from weakref import WeakValueDictionary
@@ -18,6 +19,7 @@ from rgbdseg.results.records import Record
 from rgbdseg.results.segmentation import Segmentation
 
 _UNDO_PIXELS, _LEAST_UNDO_STEPS = 100 * 640 * 480, 5
+_MOST_IDS = 2**20  # to keep clear of; a larger one is of a damaged index
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +73,17 @@ class Desk:
         self._next_id = self._next_plant = 1
         for stored in results:
             saved = stored.inventory()
-            index = saved.index
             self.checked.append(saved.checked)
-            self.confidences.append(
-                fmean([index["confidence"].get(str(id), 0) for id in index["objects"]] or [0])
-            )
-            self._next_id = max(self._next_id, index["largest_id"] + 1)
-            self._next_plant = max(self._next_plant, max(index.get("plants", ()), default=0) + 1)
+            self.confidences.append(0)
+            with suppress(KeyError, TypeError, AttributeError):  # opening a damaged one names its fault
+                index = saved.index
+                self.confidences[-1] = fmean(
+                    [index["confidence"].get(str(id), 0) for id in index["objects"]] or [0]
+                )
+                self._next_id = max(self._next_id, min(index["largest_id"], _MOST_IDS) + 1)
+                self._next_plant = max(
+                    self._next_plant, min(max(index.get("plants", ()), default=0), _MOST_IDS) + 1
+                )
 
     def order(self, *, by_confidence: bool) -> list[int]:
         """That of the batch, or else the least confident first and the checked last."""
