@@ -1,6 +1,7 @@
 #include "bindings/bindings.hpp"
 #include "grid/depth.hpp"
 #include "grid/labels.hpp"
+#include "png/filters.hpp"
 
 namespace rgbdseg {
 
@@ -19,6 +20,16 @@ void bind_grid(py::module_& module) {
     Output<int32_t> result(ids.width, ids.height);
     run_released(1, [&](ThreadPool& pool) { relabel(ids, table.data(), result.image, pool); });
     return result.array;
+  });
+
+  module.def("unfilter_png", [](const Array<uint8_t>& rows, int pixel_bytes) {
+    const auto filtered = view<uint8_t>(rows, "rows");
+    require((pixel_bytes == 2 || pixel_bytes == 3) && filtered.width % pixel_bytes == 1 && filtered.width > 1,
+            "a row must be one byte, and then whole pixels of 2 or 3 bytes");
+    Output<uint8_t> pixels(filtered.width - 1, filtered.height);
+    require(run_released(1, [&](ThreadPool&) { return png::unfilter(filtered, pixel_bytes, pixels.image); }),
+            "a row has an unknown filter");
+    return pixels.array;
   });
 
   module.def("median_depth",

@@ -10,11 +10,12 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
+from rgbdseg.io import png
+
 if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 _START_BYTES, _MOST_TAG_BYTES, _MOST_WEBP_BYTES = 4096, 4 * 2**20, 128 * 2**20
-_PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_PALETTE = 3
 _NETPBM = re.compile(rb"P[1-6fF](?:\s|#[^\r\n]*[\r\n])+(\d+)(?:\s|#[^\r\n]*[\r\n])+(\d+)\s")
 _TIFF_STARTS = {b"II*\0": 8, b"MM\0*": 8, b"II+\0": 16}  # and the length of the header
@@ -37,7 +38,7 @@ def read_header(file: BinaryIO) -> Header | None:
     """None if the file is no image that we read, or is plainly cut short. Only its start is read."""
     start, length = file.read(_START_BYTES), os.fstat(file.fileno()).st_size
     try:
-        if start.startswith(_PNG_START):
+        if start.startswith(png.SIGNATURE):
             width, height, _, kind = struct.unpack_from(">IIBB", start, 16)
             return Header("PNG", width, height, kind == _PNG_PALETTE)
         if match := _NETPBM.match(start):
@@ -77,7 +78,7 @@ def read_exif_time(path: Path) -> str:
 
 def is_whole(data: bytes) -> bool:
     """False for a PNG without its end, which OpenCV may decode in part."""
-    return not data.startswith(_PNG_START) or data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
+    return not data.startswith(png.SIGNATURE) or data.rfind(b"\0\0\0\0IEND\xaeB`\x82") > 0
 
 
 def open_with_pillow(data: bytes) -> ImageFile:

@@ -15,6 +15,7 @@ from rgbdseg.io.bundles import read_bundle
 from rgbdseg.io.exr import read_exr
 from rgbdseg.io.grids import GRID_SUFFIXES, read_grid
 from rgbdseg.io.headers import Header, is_whole, open_with_pillow, read_header
+from rgbdseg.io.png import DamagedPng, decode_png, encode_png, is_camera_png
 from rgbdseg.io.realsense_viewer import read_raw
 from rgbdseg.io.unread_formats import why_unread
 
@@ -43,6 +44,8 @@ def read_image(path: PathLike, *, indices: bool = False, alpha: bool = False) ->
         elif header.format == "JPEG":  # OpenCV may fill the rest of a truncated one with grey
             picture = open_with_pillow(data)
             image = np.array(picture if picture.mode in ("L", "RGB") else picture.convert("RGB"))
+        elif is_camera_png(data) and not alpha:
+            image = decode_png(data)
         else:
             decoded = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
             if decoded is None:
@@ -50,7 +53,7 @@ def read_image(path: PathLike, *, indices: bool = False, alpha: bool = False) ->
             image = _rgb_order(decoded) if decoded.ndim == 3 and decoded.shape[2] > 2 else decoded
             if alpha and decoded.shape[2:] == (4,):
                 image = np.dstack([image, decoded[..., 3]])
-    except (OSError, SyntaxError, cv2.error):
+    except (OSError, SyntaxError, cv2.error, DamagedPng):
         raise _unreadable(path) from None
     return _turned_back(image, header.orientation) if header.format == "TIFF" else image
 
@@ -146,20 +149,17 @@ def encode_depth(depth: Floats, *, exact: bool = False) -> tuple[str, bytes]:
     millimetres = np.nan_to_num(depth) * 1000
     whole = np.rint(millimetres)
     rounded = exact and (np.abs(millimetres - whole) > 3e-7 * millimetres).any()  # beyond float32's own error
-    suffix, values = (
-        (".tiff", depth) if rounded or whole.max() >= 2**16 - 1 else (".png", whole.astype(np.uint16))
-    )
-    return suffix, cv2.imencode(suffix, values)[1].tobytes()
+    if rounded or whole.max() >= 2**16 - 1:
+        return ".tiff", cv2.imencode(".tiff", depth)[1].tobytes()
+    return ".png", encode_png(whole)
 
 
 def encode_color(color: Bytes) -> bytes:
-    # A photograph has no runs worth looking for.
-    strategy = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_HUFFMAN_ONLY)
-    return cv2.imencode(".png", cv2.cvtColor(color, cv2.COLOR_RGB2BGR), strategy)[1].tobytes()
+    return encode_png(color)
 
 
 def encode_labels(labels: Labels) -> bytes:
     """A 16-bit PNG."""
     if labels.max() > MOST_PNG_IDS:
         raise ValueError(f"ids up to {labels.max()} do not fit a 16-bit PNG: raise the method's min_size")
-    return cv2.imencode(".png", labels.astype(np.uint16))[1].tobytes()
+    return encode_png(labels)
