@@ -14,12 +14,16 @@ _MOST_BYTES = 64 * 2**20
 _MOST_YAML_VALUES, _MOST_YAML_LEVELS = 200_000, 64
 
 
-def encode_document(version: int, fields: Mapping[str, object]) -> bytes:
-    """Strict JSON, in which NaN becomes null."""
-    return (json.dumps(_plain({"version": version, **fields}), indent=2, allow_nan=False) + "\n").encode()
+def encode_document(version: int, fields: Mapping[str, object], indent: int | None = 2) -> bytes:
+    """Strict JSON, in which NaN becomes null. Without an `indent` it is several times as fast."""
+    return (
+        json.dumps(_plain({"version": version, **fields}), indent=indent, allow_nan=False) + "\n"
+    ).encode()
 
 
 def _plain(value: object) -> object:
+    if type(value) in (int, str):
+        return value
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -18,7 +18,7 @@ _MOST_IMAGE_BYTES = 2**29
 
 def seal_document(version: int, fields: Mapping[str, object]) -> bytes:
     """As `encode_document`, with a last field that depends on the values of all the others."""
-    plain = json.loads(encode_document(version, fields))
+    plain = json.loads(encode_document(version, fields, indent=None))
     return encode_document(version, {**plain, _KEY: _checksum(plain)})
 
 

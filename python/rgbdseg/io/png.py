@@ -1,6 +1,6 @@
 """PNG of the two kinds that a depth camera's frames and our results have: 8-bit RGB and 16-bit grey.
 
-With OpenCV's codec these took half of a batch's time. ISA-L inflates and deflates them about three times as fast.
+With OpenCV's codec they take half of a batch's time. ISA-L packs and unpacks them two or three times as fast.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ def decode_png(data: bytes) -> NDArray[Any]:
         # Room for one more byte lets it read on to the stream's checksum.
         rows = isal_zlib.decompressobj().decompress(b"".join(_image_data(memoryview(data))), size + 1)
         pixels = _core.unfilter_png(np.frombuffer(rows, np.uint8, size).reshape(height, -1), pixel_bytes)
-    except (ValueError, struct.error, isal_zlib.error) as error:
+    except (ValueError, struct.error, isal_zlib.error) as error:  # type: ignore[misc]  # its stub errs
         raise DamagedPng(error) from None
     return pixels.reshape(height, width, 3) if pixel_bytes == 3 else pixels.view(">u2").astype(np.uint16)
 
