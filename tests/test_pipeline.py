@@ -30,8 +30,20 @@ def test_objects_leave_out_the_background(scene, method):
 
 @every_method
 def test_labels_do_not_depend_on_the_thread_count(scene, method):
-    one, *others = (rgbdseg.segment(scene.frame, method=method, threads=n).labels for n in (1, 2, 5))
-    assert all(np.array_equal(one, other) for other in others)
+    one, *others = (rgbdseg.segment(scene.frame, method=method, threads=n) for n in (1, 2, 5))
+    assert all(np.array_equal(one.labels, other.labels) for other in others)
+    assert all(np.array_equal(one.objects, other.objects) for other in others)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("method", ["potts", "game"])
+def test_a_failure_to_find_the_background_reaches_the_caller(scene, method, threads, monkeypatch):
+    def fail(*_):
+        raise MemoryError("no room")
+
+    monkeypatch.setattr(rgbdseg.Objects, "run", fail)
+    with pytest.raises(MemoryError, match="no room"):
+        rgbdseg.segment(scene.frame, method=method, threads=threads)
 
 
 def test_labels_do_not_depend_on_the_instruction_set(scene, tmp_path, run_with_instruction_set):

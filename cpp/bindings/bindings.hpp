@@ -96,13 +96,32 @@ Array<T> to_array(const std::vector<T>& values) {
 
 // Runs work(pool) with the GIL released. Ctrl-C stops it.
 template <class F>
-auto run_released(int threads, const F& work) {
+auto run_released(int threads, const F& work, std::function<void()> errand = {}) {
   py::gil_scoped_release released;
-  ThreadPool pool(threads, [] {
+  const auto check_signals = [] {
     py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-  });
+  };
+  ThreadPool pool(threads, check_signals, std::move(errand));
   return work(pool);
+}
+
+// As run_released, but one of the threads first calls `errand`, which keeps it busy through serial parts
+// of the work. Returns what `errand` did.
+template <class F>
+py::object run_released_beside(const py::function& errand, int threads, const F& work) {
+  py::object result;
+  std::exception_ptr error;
+  run_released(threads, work, [&] {
+    py::gil_scoped_acquire held;
+    try {
+      result = errand();
+    } catch (const std::exception&) {
+      error = std::current_exception();
+    }
+  });
+  if (error) std::rethrow_exception(error);
+  return result ? result : errand();  // there was no second thread
 }
 
 }  // namespace rgbdseg

@@ -13,16 +13,6 @@ Array<T> to_square(const std::vector<T>& values, size_t n) {
   return to_array(values).reshape({n, n});
 }
 
-template <auto paint>
-Array<int32_t> labels_by(const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
-                         const Array<uint8_t>& mask, const Settings& settings, int threads) {
-  const Frame frame = view_frame(color, depth, camera);
-  const auto inside = view_mask(mask, frame);
-  Output<int32_t> labels(inside.width, inside.height);
-  run_released(threads, [&](ThreadPool& pool) { paint(frame, inside, settings, labels.image, pool); });
-  return labels.array;
-}
-
 void require_inside(const std::vector<int32_t>& pixels, Image<const float> depth) {
   for (const int pixel : pixels)
     require(pixel >= 0 && pixel < depth.size(), "a pixel lies outside the image");
@@ -34,8 +24,26 @@ void bind_game(py::module_& module) {
   py::class_<Dynamics>(module, "Dynamics").def(py::init<float, int, uint64_t>());
   py::class_<Settings>(module, "GameSettings")
       .def(py::init<float, float, int, float, int, int, float, float, Dynamics>());
-  module.def("game_macropixels", labels_by<find_macropixels>);
-  module.def("game_segment", labels_by<segment>);
+
+  module.def("game_macropixels", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
+                                    const Array<uint8_t>& mask, const Settings& settings, int threads) {
+    const Frame frame = view_frame(color, depth, camera);
+    const auto inside = view_mask(mask, frame);
+    Output<int32_t> labels(inside.width, inside.height);
+    run_released(threads,
+                 [&](ThreadPool& pool) { find_macropixels(frame, inside, settings, labels.image, pool); });
+    return labels.array;
+  });
+
+  module.def("game_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
+                                const Array<uint8_t>& mask, const Settings& settings, int threads,
+                                const py::function& errand) {
+    const Frame frame = view_frame(color, depth, camera);
+    const auto inside = view_mask(mask, frame);
+    Output<int32_t> labels(inside.width, inside.height);
+    const auto work = [&](ThreadPool& pool) { segment(frame, inside, settings, labels.image, pool); };
+    return std::pair(labels.array, run_released_beside(errand, threads, work));
+  });
 
   module.def("game_payoff", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
                                const Array<uint8_t>& mask, const Settings& settings,

@@ -66,13 +66,13 @@ void bind_potts(py::module_& module) {
   module.def("potts_segment", [](const Array<uint8_t>& color, const Array<float>& depth, Intrinsics camera,
                                  const Array<uint8_t>& mask, const std::vector<BlockArguments>& blocks,
                                  float max_slope, float smoothing, float scale, const Sampling& sampling,
-                                 int min_size, int threads) {
+                                 int min_size, int threads, const py::function& errand) {
     const Frame frame = view_frame(color, depth, camera);
     const auto inside = view_mask(mask, frame);
     const potts::Settings settings{view_features(blocks, max_slope, smoothing), scale, sampling, min_size};
     Output<int32_t> labels(inside.width, inside.height);
-    run_released(threads, [&](ThreadPool& pool) { segment(frame, inside, settings, labels.image, pool); });
-    return labels.array;
+    const auto work = [&](ThreadPool& pool) { segment(frame, inside, settings, labels.image, pool); };
+    return std::pair(labels.array, run_released_beside(errand, threads, work));
   });
 }
 

@@ -29,11 +29,16 @@ void keep_off_this_core([[maybe_unused]] std::thread& worker) {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-ThreadPool::ThreadPool(int threads, std::function<void()> on_poll)
+ThreadPool::ThreadPool(int threads, std::function<void()> on_poll, std::function<void()> errand)
     : on_poll_(std::move(on_poll)), last_poll_(Clock::now()), shares_(std::max(threads, 1)) {
   workers_.reserve(std::max(threads, 1));
   try {
-    for (int i = 1; i < threads; ++i) keep_off_this_core(workers_.emplace_back([this, i] { serve(i); }));
+    for (int i = 1; i < threads; ++i) {
+      keep_off_this_core(workers_.emplace_back([this, i, first = std::exchange(errand, {})] {
+        if (first) first();
+        serve(i);
+      }));
+    }
   } catch (const std::system_error&) {
     // Out of threads: a smaller pool gives the same result.
   }

@@ -20,7 +20,8 @@ namespace rgbdseg {
 class ThreadPool {
  public:
   // `on_poll` runs now and then on the calling thread, and may throw to cancel the work.
-  explicit ThreadPool(int threads, std::function<void()> on_poll = {});
+  // The first worker, if there is one, runs `errand` before it takes any task. That must not throw.
+  explicit ThreadPool(int threads, std::function<void()> on_poll = {}, std::function<void()> errand = {});
   ~ThreadPool();
 
   int size() const { return static_cast<int>(workers_.size()) + 1; }

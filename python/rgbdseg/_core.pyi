@@ -1,11 +1,12 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Bytes, Doubles, Floats, Indices, Labels, Mask
 
+_Result = TypeVar("_Result")
 _Intrinsics = tuple[float, float, float, float]
 _Block = tuple[int, float, Floats | None, float, float]
 
@@ -101,8 +102,9 @@ def potts_segment(
     sampling: Sampling,
     min_size: int,
     threads: int,
+    errand: Callable[[], _Result],
     /,
-) -> Labels: ...
+) -> tuple[Labels, _Result]: ...
 
 class Dynamics:
     def __init__(self, tolerance: float, max_iterations: int, seed: int, /) -> None: ...
@@ -126,8 +128,15 @@ def game_macropixels(
     color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, settings: GameSettings, threads: int, /
 ) -> Labels: ...
 def game_segment(
-    color: Bytes, depth: Floats, camera: _Intrinsics, mask: Mask, settings: GameSettings, threads: int, /
-) -> Labels: ...
+    color: Bytes,
+    depth: Floats,
+    camera: _Intrinsics,
+    mask: Mask,
+    settings: GameSettings,
+    threads: int,
+    errand: Callable[[], _Result],
+    /,
+) -> tuple[Labels, _Result]: ...
 def game_payoff(
     color: Bytes,
     depth: Floats,

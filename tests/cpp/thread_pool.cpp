@@ -69,6 +69,18 @@ TEST_CASE("the caller's poll cancels endless tasks") {
   CHECK(polled_by == std::this_thread::get_id());
 }
 
+TEST_CASE("jobs finish during the errand, and its worker takes tasks afterwards") {
+  std::atomic<bool> released{false};
+  int errands = 0;
+  ThreadPool pool(2, {}, [&] {
+    for (++errands; !released;) std::this_thread::yield();
+  });
+  pool.for_each(9, [](int) {});
+  released = true;
+  at_once(pool, [](int) {});
+  CHECK(errands == 1);
+}
+
 TEST_CASE("buffers may be made on one thread and freed on another") {
   std::vector<Buffer<int>> made(2);
   {

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from rgbdseg import _core
 from rgbdseg._base.checks import check_integer, check_number
+from rgbdseg.methods.background import judged_meanwhile
 from rgbdseg.methods.base import Job, Method, Partition, Span
 
 MOST_STRATEGIES = 4000
@@ -68,8 +70,5 @@ class Game(Method):
         )  # fmt: skip
 
     def run(self, job: Job) -> Partition:
-        return Partition(
-            _core.game_segment(
-                job.color, job.depth, job.intrinsics, job.mask, self.compiled(job), job.threads
-            )
-        )
+        arguments = job.color, job.depth, job.intrinsics, job.mask, self.compiled(job), job.threads
+        return judged_meanwhile(job, partial(_core.game_segment, *arguments))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from rgbdseg import _core, channels
 from rgbdseg._base.arrays import Floats
 from rgbdseg._base.checks import check_choice, check_integer, check_number
+from rgbdseg.methods.background import judged_meanwhile
 from rgbdseg.methods.base import Job, Method, Partition, Span
 
 FeatureName = Literal["channels", "stacked", "color", "depth", "gradient"]
@@ -92,12 +93,12 @@ class Potts(Method):
             self.segments == "majority",
             job.seed,
         )
-        labels = _core.potts_segment(
-            job.color, job.depth, job.intrinsics, job.mask,
+        segment = partial(
+            _core.potts_segment, job.color, job.depth, job.intrinsics, job.mask,
             feature_blocks(self), self.max_slope, self.smoothing,
             self.scale, sampling, min(round(self.min_size * job.growth), job.mask.size), job.threads,
         )  # fmt: skip
-        return Partition(labels)
+        return judged_meanwhile(job, segment)
 
 
 class Measurement(IntEnum):
