@@ -71,11 +71,11 @@ NEON = re.compile(r"\t(?:[fsu]?(?:add|sub|mul|ml[as]|div|min|max|abd)\w*|f?cm\w+
 def left_scalar(x86_binary, arm_binary):
     """The kernels with SSE2 loops, and those of them with far less NEON.
 
-    Half as much is usual, since for x86 GCC also vectorises the remainder of each loop.
+    A quarter to a half as much is usual: SSE2 lacks some instructions, and its remainders are vectorised too.
     """
     x86, arm = kernels("objdump", x86_binary), kernels("aarch64-linux-gnu-objdump", arm_binary)
     counts = {name: count for name, body in x86.items() if (count := len(SSE2.findall(body))) >= 20}
-    return counts, [name for name in counts if 5 * len(NEON.findall(arm.get(name, ""))) < counts[name]]
+    return counts, [name for name in counts if 8 * len(NEON.findall(arm.get(name, ""))) < counts[name]]
 
 
 def test_what_is_vectorised_for_x86_uses_neon():
