@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rgbdseg.evaluation.tuning import tune
     from rgbdseg.geometry.camera import Camera
     from rgbdseg.geometry.frame import Frame
+    from rgbdseg.geometry.pots import PotGrid
     from rgbdseg.geometry.workspace import Workspace
     from rgbdseg.io.frames import read_frame
     from rgbdseg.methods.clustering_game import Game
@@ -28,6 +29,7 @@ __all__ = [
     "Game",
     "Leaves",
     "Objects",
+    "PotGrid",
     "Potts",
     "Segmentation",
     "Tracker",
@@ -50,6 +52,7 @@ _HOMES = {
     "Game": "methods.clustering_game",
     "Leaves": "methods.learned",
     "Objects": "methods.learned",
+    "PotGrid": "geometry.pots",
     "Potts": "methods.potts",
     "Segmentation": "results.segmentation",
     "Tracker": "tracking",

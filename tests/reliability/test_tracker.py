@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reliability import awkward
-from rgbdseg import Frame, Tracker, segment
+from rgbdseg import Frame, PotGrid, Tracker, segment
 from rgbdseg.methods import METHODS
 
 
@@ -53,6 +53,19 @@ def test_an_id_never_passes_between_objects_and_background(results, patience):
         objects.update(np.unique(tracked.labels[tracked.objects > 0]))
         background.update(np.unique(tracked.labels[tracked.objects == 0]))
     assert not objects & background
+
+
+@given(videos(awkward.segmentations), st.sampled_from([None, 0, 86_400]), st.booleans())
+def test_any_days_give_every_leaf_a_plant(results, pause, with_grid):
+    tracker = Tracker("leaves", grid=PotGrid(2, 2, (0, 0, 8, 8)) if with_grid else None)
+    for day, result in enumerate([results[0], *results]):
+        frame = Frame(result.frame.color, result.frame.depth, depth_scale=1, timestamp=pause and day * pause)
+        result = replace(result, frame=frame, of_leaves=True)
+        tracked = tracker.follow(result)
+        assert_sound(tracked, result)
+        np.testing.assert_array_equal(tracked.plant_of > 0, tracked.is_object)
+        if pause:
+            np.testing.assert_array_equal(tracked.objects > 0, result.objects > 0)
 
 
 @given(videos(awkward.segmentations), st.lists(st.sampled_from([0, 0.01, 0.3, -50]), min_size=4, max_size=4))

@@ -9,3 +9,4 @@ Doubles = NDArray[np.float64]
 Labels = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Places = NDArray[np.complex128]  # x + iy, in pixels

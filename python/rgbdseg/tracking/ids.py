@@ -17,6 +17,11 @@ class Ids:
             self._confidence = np.append(self._confidence, np.zeros(count, np.float32))
         return np.arange(first, self._confidence.size, dtype=np.int32)
 
+    def reserve(self, is_object: Mask) -> None:
+        """Take in ids that were given elsewhere."""
+        self.new(is_object.size - self._confidence.size)
+        self._background = np.setdiff1d(self._background, np.flatnonzero(is_object)).astype(np.int32)
+
     def complete(self, table: Labels, result: Segmentation) -> Labels:
         """Add ids for the background to a table of the objects' ids by label, with a spare one at the end."""
         table = np.append(table, np.int32(0))

@@ -9,15 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Doubles, Floats
+from rgbdseg._base.arrays import Doubles, Floats, Labels
 from rgbdseg._base.checks import check_integer
 from rgbdseg.geometry.frame import Frame, checked_mask
+from rgbdseg.geometry.pots import PotGrid, as_grid
 from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import NothingInRange, segment
 from rgbdseg.results.records import Record
 from rgbdseg.results.segmentation import Segmentation
+from rgbdseg.tracking.days.diary import Diary
 from rgbdseg.tracking.fusion import Views
 from rgbdseg.tracking.ids import Ids
 from rgbdseg.tracking.roster import Roster
@@ -27,10 +29,15 @@ from rgbdseg.tracking.viewpoints import has_moved
 class Tracker:
     """Segments the frames of one video, in order, and keeps each object's id.
 
+    With leaves, the frames may also be hours or days apart, and each plant keeps its id too.
+
     Args:
         method: as for `segment`, like `options`: `workspace`, `mask`, `depth_range`, `seed` and `threads`.
         patience: for how many frames an object may be out of sight and still get its id back. By default
             30, or 1,000 while it is known to be behind something, masked or out of the camera's view.
+            Over days, it is 3 for a leaf and 1,000 for a plant.
+        grid: for leaves, the tray's rows and columns of pots, as "4x6" or a `PotGrid`. Each pot then holds
+            one plant, whose id is the pot's number.
 
     An object's id is never given to another. The ids of background segments mean nothing.
 
@@ -42,7 +49,12 @@ class Tracker:
     """
 
     def __init__(
-        self, method: str | Method = DEFAULT_METHOD, *, patience: int | None = None, **options: Any
+        self,
+        method: str | Method = DEFAULT_METHOD,
+        *,
+        patience: int | None = None,
+        grid: PotGrid | str | tuple[int, int] | None = None,
+        **options: Any,
     ) -> None:
         if unknown := set(options) - {"workspace", "mask", "depth_range", "seed", "threads"}:
             raise TypeError(f"Tracker has no option {unknown.pop()!r}")
@@ -50,6 +62,7 @@ class Tracker:
         options["workspace"] = as_workspace(options.get("workspace"))
         self._patience = None if patience is None else check_integer("patience", patience, 0)
         self._ids = Ids()
+        self._diary = Diary(as_grid(grid, of_leaves=self._method.finds_leaves), self._patience)
         self._start((1, 1))
 
     def _start(self, shape: tuple[int, int]) -> None:
@@ -86,6 +99,32 @@ class Tracker:
 
     def follow(self, result: Segmentation) -> Segmentation:
         """As `update`, for a frame that is already segmented. The pose is that of `result.frame`."""
+        if not result.of_leaves:
+            return self._follow_video(result)
+        if self._diary.is_new_visit(result):
+            return self._visit(*self._diary.begin_visit(result, as_it_is=False))
+        return self._diary.note(self._follow_video(result))
+
+    def resume(self, result: Segmentation) -> None:
+        """Go on from a result of leaves whose ids and plants are to stand, such as a corrected one.
+
+        Call it in place of `update` for that frame, or just after. Later frames then follow the correction.
+        """
+        if not result.of_leaves:
+            raise ValueError('only a result of method="leaves" can be resumed from')
+        self._ids.reserve(result.is_object)
+        self._visit(*self._diary.begin_visit(result, as_it_is=True))
+
+    def _visit(self, result: Segmentation, heirs: Labels) -> Segmentation:
+        """Plants have grown, so nothing is held from earlier frames but the ids."""
+        self._start(result.frame.shape)
+        newcomers = result.is_object & (heirs == 0)
+        heirs[newcomers] = self._ids.new(int(np.count_nonzero(newcomers)))
+        plants = np.zeros(heirs.max() + 1, np.int32)
+        plants[heirs] = result.plant_of
+        return self._diary.note(self._follow_video(result, heirs), plants)
+
+    def _follow_video(self, result: Segmentation, known: Labels | None = None) -> Segmentation:
         frame = result.frame
         if frame.shape != self._shape:
             self._start(frame.shape)
@@ -97,6 +136,7 @@ class Tracker:
             self._resting_pose = frame.pose
         believed, heirs = scene.claims()
         believed &= result.is_object
+        heirs = heirs if known is None else known
         table = self._roster.identify(frame, scene, believed, heirs, self._ids, camera_rests=rests)
         labels, present = scene.paint(self._ids.complete(table, result))
         is_object, confidence = self._ids.describe(present)

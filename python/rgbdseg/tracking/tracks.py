@@ -9,6 +9,7 @@ import numpy as np
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.tracking.columns import Columns
 
 MOST_TRACKS = 1000
 PATIENCE, PATIENCE_IN_PLACE = 30, 1000  # frames for which a lost object is awaited by default
@@ -24,7 +25,7 @@ def grid_step(frame: Frame) -> int:
 
 
 @dataclass
-class Tracks:
+class Tracks(Columns):
     """A table with a row for each object."""
 
     ids: Labels
@@ -36,12 +37,6 @@ class Tracks:
     points: Doubles  # (n, SAMPLES, 3): in the world; NaN without a pose or depth
     has_points: Mask
     bulk: Doubles  # its area on the grid from a distance of one metre
-
-    def take(self, rows: Indices | Mask) -> Tracks:
-        return Tracks(*(column[rows] for column in vars(self).values()))
-
-    def __add__(self, other: Tracks) -> Tracks:
-        return Tracks(*(np.concatenate([column, vars(other)[name]]) for name, column in vars(self).items()))
 
     def match(
         self, seen: Tracks, rows: Labels, placed: Mask, least_likeness: Doubles
