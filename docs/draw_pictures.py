@@ -1,5 +1,8 @@
-"""Draw the manual's diagram of the layers and its pictures of rendered scenes. Needs matplotlib."""
+"""Draw the manual's diagram of the layers and its pictures of rendered scenes."""
 
+import runpy
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +11,7 @@ import tomllib
 
 import rgbdseg
 from rgbdseg import game, synthetic
+from rgbdseg.batch import segment_folder
 
 DOCS = Path(__file__).parent
 ROLES = {
@@ -53,8 +57,24 @@ def draw_strip(name: str, pictures: dict[str, Any], colors: str = "viridis") -> 
     figure.savefig(DOCS / "images" / f"{name}.jpg", pil_kwargs={"quality": 88})
 
 
+def draw_growth() -> None:
+    tray = runpy.run_path(str(DOCS.parent / "tests/days/drawn.py"))["tray"]
+    with tempfile.TemporaryDirectory() as scratch:
+        (days := Path(scratch) / "days").mkdir()
+        for number, pace in ((1, 2), (2, 1)):
+            for visit in range(5):
+                name = f"tray{number}_2024-03-{13 + 2 * visit}.png"
+                plt.imsave(days / name, tray(pace * visit, empty=[2]).color)
+        (names := Path(scratch) / "pots.csv").write_text(
+            "tray,treatment\n1,watered\n2,dry\n", encoding="utf-8"
+        )
+        segment_folder(days, Path(scratch) / "out", method="leaves", grid="2x3", names=names, mm_per_pixel=1)
+        shutil.copyfile(Path(scratch) / "out/growth.png", DOCS / "images/growth.png")
+
+
 def main() -> None:
     draw_layers()
+    draw_growth()
     plant, table = synthetic.plant(0).frame, synthetic.table(0).frame
     by_feature = {
         f'features="{features}"': rgbdseg.segment(plant, method=rgbdseg.Potts(features=features)).labels % 20

@@ -40,13 +40,14 @@ def test_saving_writes_all_that_a_rerun_would(method, make_set, out, contents, t
     folder = make_set() if method == "objects" else tmp_path / "set"
     for day in range(3 * (method == "leaves")):
         write_frame(folder, f"day{day}", synthetic.plant(0, size=(160, 120)).frame)
-    options = {"method": method, "export": ["coco", "ply"], "cup_diameter": 0.01, "track": True}
+    options = {"method": method, "export": ["coco", "ply"], "cup_diameter": 0.01}
+    options["track"] = method == "objects"  # with leaves, a rerun carries a correction on to later days
     segment_folder(folder, out, **options)
     before, results = contents(out), open_results(out)
     save_checked(results[0].load(), Snapshot.take(results[0]), results)
-    assert [name for name, data in contents(out).items() if data != before[name]] == [
-        f"{results[0].folder.name}/result.json"
-    ]
+    showing_checks = {"growth.png", "plants.csv", "segments.csv"} if method == "leaves" else set()
+    changed = {name for name, data in contents(out).items() if data != before[name]}
+    assert changed == {f"{results[0].folder.name}/result.json", *showing_checks}
     listed, id = rows(out), remove_first(results, 1)
     assert rows(out) == [row for row in listed if row != (results[1].name, id)]
     saved = contents(out)

@@ -14,7 +14,7 @@ def encode_table(
     stream = io.StringIO()
     writer = csv.writer(stream)
     if header:
-        writer.writerow(columns)
+        writer.writerow(_cell("", name) for name in columns)
     writer.writerows([_cell(name, record[name]) for name in columns] for record in records)
     return stream.getvalue().encode(errors="backslashreplace")
 

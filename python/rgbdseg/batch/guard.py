@@ -11,7 +11,7 @@ from rgbdseg.batch.origins import is_drawn_on
 from rgbdseg.batch.stamps import images_digest
 from rgbdseg.batch.store import Store, stored_results
 from rgbdseg.io.folders import FrameFiles
-from rgbdseg.results.inventory import BATCH_FILE, TABLES, Inventory
+from rgbdseg.results.inventory import BATCH_FILE, PLANTS_FILE, RUN_PICTURES, TABLES, Inventory
 
 
 def check_output(
@@ -31,6 +31,7 @@ def check_output(
             source = stated.get("absolute") if isinstance(stated, dict) else "another folder"
             raise refusal(store.root, f"holds the batch of {source}")
     names = [BATCH_FILE, *(name for name in result_names if name in TABLES), *manifest.earlier_files]
+    names += RUN_PICTURES if PLANTS_FILE in result_names else ()
     check_outputs(
         [store.root / name for name in names], manifest.is_ours, inputs=inputs, overwrite=store.overwrite
     )

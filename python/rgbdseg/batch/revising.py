@@ -13,6 +13,7 @@ from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import check_outputs, refusal
 from rgbdseg._base.tables import encode_table
 from rgbdseg._base.versions import __version__
+from rgbdseg.batch.experiment import Experiment
 from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.stamps import digest, frame_digest
 from rgbdseg.batch.store import Store, open_store, results_in
@@ -27,6 +28,7 @@ from rgbdseg.results.inventory import (
     PICKS_FILE,
     PLANTS_FILE,
     PLY_FILE,
+    RUN_PICTURES,
     SEGMENTS_FILE,
     Inventory,
     file_crc32,
@@ -101,7 +103,8 @@ def save_checked(
         gained = [name for name in _tables_of(manifest) if name not in manifest.earlier_files]
         check_outputs([store.root / name for name in gained], manifest.is_ours, overwrite=overwrite)
         tables = [store.root / name for name in manifest.earlier_files]
-        check_outputs(tables, manifest.is_ours, overwrite=overwrite)
+        pictures = [store.root / name for name in RUN_PICTURES if PLANTS_FILE in manifest.earlier_files]
+        check_outputs(tables + pictures, manifest.is_ours, overwrite=overwrite)
         saved = _replace(opened, files, overwrite)
         if tables:  # a first run that was stopped has none
             _tabulate(store, manifest, batch, stored.name)
@@ -121,7 +124,8 @@ def _tabulate(store: Store, manifest: Manifest, batch: Sequence[StoredResult], c
     fields = {key: value for key, value in manifest.fields.items() if key not in ("files", "crc32")}
     fields["edited"] = {**fields.get("edited", {}), corrected: "it is marked as checked"}
     of_leaves, with_coco = PLANTS_FILE in manifest.earlier_files, COCO_FILE in manifest.earlier_files
-    with blamed_on(store.root), Summary(store.scratch, of_leaves=of_leaves, with_coco=with_coco) as summary:
+    experiment = Experiment.from_fields(fields.get("experiment")) if of_leaves else None
+    with blamed_on(store.root), Summary(store, experiment, with_coco=with_coco) as summary:
         for number, stored in enumerate(_members(store.root, batch), 1):
             if stored.name in fields.get("stale", fields["failures"]):
                 continue
@@ -132,7 +136,7 @@ def _tabulate(store: Store, manifest: Manifest, batch: Sequence[StoredResult], c
                 fields["failures"] = {**fields["failures"], stored.name: one_line(error)}
                 continue
             files = stored.source or FrameFiles(stored.name, Path(), timestamp=saved.index["timestamp"])
-            summary.add(number, files, parts)
+            summary.add(number, files, parts, checked=bool(saved.edited))
         manifest.publish({}, summary.finish(), fields)
 
 

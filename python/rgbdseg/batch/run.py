@@ -16,6 +16,7 @@ from rgbdseg._base.atomic import PathLike, blamed_on
 from rgbdseg._base.checks import check_integer
 from rgbdseg._base.progress import progress_bar
 from rgbdseg._base.threads import available_cores
+from rgbdseg.batch.experiment import Experiment
 from rgbdseg.batch.guard import check_output
 from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.pools import dask_pool, thread_pool
@@ -24,9 +25,13 @@ from rgbdseg.batch.store import Store, open_store, remove_result, stored_results
 from rgbdseg.batch.summary import Summary
 from rgbdseg.batch.work import Choices, Task, Work
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.pots import PotGrid, as_grid
 from rgbdseg.geometry.workspace import Workspace, as_workspace
 from rgbdseg.io.folders import FrameFiles, list_frames
 from rgbdseg.io.images import read_mask
+from rgbdseg.io.layout.dating import in_series
+from rgbdseg.io.layout.shots import Notes
+from rgbdseg.io.plant_names import NO_NAMES, read_plant_names
 from rgbdseg.methods import DEFAULT_METHOD, resolve_method
 from rgbdseg.methods.base import Method
 from rgbdseg.methods.learned import Learned
@@ -66,6 +71,8 @@ def segment_folder(
     cup_diameter: float = CUP_DIAMETER,
     seed: int = 0,
     track: bool = False,
+    grid: PotGrid | str | tuple[int, int] | None = None,
+    names: PathLike | None = None,
     keep_frames: bool = False,
     export: str | Iterable[str] = (),
     workers: int | None = None,
@@ -82,7 +89,9 @@ def segment_folder(
         method: as for `segment`, like `mask` (which may also be an image file), `depth_range` and `seed`.
         workspace: as for `segment`. One in world axes takes the poses that the folder gives.
         cup_diameter: in metres, for picks.csv and the overlays.
-        track: keep each object's id from frame to frame.
+        track: keep each object's id from frame to frame, and for leaves each plant's from day to day.
+        grid: the tray's pots, as for `Tracker`. It implies `track`.
+        names: a CSV file of names or treatments for the pots, plants or series, to join into the tables.
         keep_frames: also write frame.npz, so that `Segmentation.load` needs no frame.
         export: "coco", "ply" or both.
         workers: how many frames to work on at once; by default one a core.
@@ -96,8 +105,16 @@ def segment_folder(
         workers = check_integer("workers", workers, 1, 100_000)
     prepare(Frame(np.zeros((1, 1), np.uint8)), depth_range=depth_range, seed=seed)  # fail once, not per frame
     method, root = resolve_method(method), Path(output).absolute()
-    frames = list_frames(Path(folder).absolute(), **reading)
-    given = (mask, workspace, getattr(method, "model", None))
+    grid = as_grid(grid, of_leaves=method.finds_leaves)
+    track = track or grid is not None
+    listing = list_frames(Path(folder).absolute(), **reading)
+    frames, experiment = list(listing), None
+    if method.finds_leaves:
+        frames = in_series(listing)
+        experiment = _experiment(frames, listing.notes, track, grid, names)
+    elif names is not None:
+        raise ValueError('a table of names is for plants: give --method leaves (method="leaves")')
+    given = (mask, workspace, names, getattr(method, "model", None))
     inputs = {Path(path) for path in given if isinstance(path, str | os.PathLike)}
     inputs.update(*(files.sources for files in frames))
 
@@ -108,9 +125,9 @@ def segment_folder(
         method = replace(method, model=model)  # the file may change during the run
     exports, cup = checked_exports(export), checked_cup(cup_diameter)
     choices = Choices(method, mask, depth_range, seed, keep_frames, exports, as_workspace(workspace), cup)
-    stamp = digest(versions.__version__, choices, model, track)
+    stamp = digest(versions.__version__, choices, model, track, grid)
 
-    names = result_names(of_leaves=method.finds_leaves, export=choices.export, keep_frame=keep_frames)
+    outputs = result_names(of_leaves=method.finds_leaves, export=choices.export, keep_frame=keep_frames)
 
     report = Outcome()
     with (
@@ -118,31 +135,43 @@ def segment_folder(
         open_store(root, overwrite=overwrite) as store,
     ):
         manifest = Manifest.read(root)
-        is_other_batch = check_output(store, manifest, Path(folder), frames, names, inputs)
+        is_other_batch = check_output(store, manifest, Path(folder), frames, outputs, inputs)
         source = manifest.describe_input(Path(folder), reading)
         with (
             manifest.running({} if is_other_batch else source),
             blamed_on(root),
-            Summary(
-                store.scratch, of_leaves=method.finds_leaves, with_coco="coco" in choices.export
-            ) as summary,
+            Summary(store, experiment, with_coco="coco" in choices.export) as summary,
             progress_bar(len(frames), "frame", shown=progress is not False) as bar,
         ):
-            work = Work(choices, stamp, store, resumes=bool(manifest.fields))
+            work = Work(choices, stamp, store, resumes=bool(manifest.fields), grid=grid)
             for number, task in enumerate((work.tracked if track else work.separately)(pool, frames), 1):
                 _count(report, task, store)
                 if task.parts is None:
                     bar.set_postfix(failed=len(report.failures), refresh=False)
                 else:
-                    summary.add(number, task.files, task.parts)
+                    summary.add(number, task.files, task.parts, checked=task.edit is not None)
                 bar.update()
             if len(report.failures) == len(frames) and manifest.has_tables:
                 manifest.note_failure(asdict(report))
                 return report
             if is_other_batch:
                 _remove_others(store, frames)
+            source |= {"experiment": experiment.fields()} if experiment else {}
             manifest.publish(source, summary.finish(), {"cup_diameter": cup, **asdict(report)})
     return report
+
+
+def _experiment(
+    frames: Sequence[FrameFiles], notes: Notes, track: bool, grid: PotGrid | None, names: PathLike | None
+) -> Experiment:
+    if track and notes.unclear_date:
+        raise ValueError(f"the order of the days is not known, since {notes.unclear_date}")
+    table = (
+        NO_NAMES if names is None else read_plant_names(Path(names), grid, {files.series for files in frames})
+    )
+    if not track and any(plant for _, plant in table.cells):
+        raise ValueError(f"{names} names plants by their ids, which hold over days only with --track")
+    return Experiment.of(frames, tracked=track, grid=grid, names=table)
 
 
 def _count(report: Outcome, task: Task, store: Store) -> None:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rgbdseg._base.atomic import blamed_on, finish_replacing, locked, make_folder
-from rgbdseg.results.inventory import BATCH_FILE, TABLES, Inventory
+from rgbdseg.results.inventory import BATCH_FILE, RUN_PICTURES, TABLES, Inventory
 from rgbdseg.results.saving import write_result
 
-RUN_FILES = (BATCH_FILE, *TABLES)
+RUN_FILES = (BATCH_FILE, *TABLES, *RUN_PICTURES)
 _SCRATCH = ".rgbdseg-scratch-"
 
 

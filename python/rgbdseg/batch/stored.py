@@ -15,6 +15,7 @@ from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.io.cameras import StatedCamera
 from rgbdseg.io.folders import FrameFiles, list_frames
+from rgbdseg.io.layout.dating import in_series
 from rgbdseg.io.layout.names import natural_order
 from rgbdseg.results.inventory import FRAME_FILE, INDEX_FILE, Inventory, read_batch_file
 from rgbdseg.results.segmentation import Segmentation
@@ -87,7 +88,7 @@ def open_results(output: PathLike, frames: PathLike | None = None, **reading: An
         listed = []
     by_folder = {saved.folder.name if batch else saved.index.get("name") or "": saved for saved in found}
     results = []
-    for files in listed:
+    for files in in_series(listed) if found[0].index["of_leaves"] else listed:
         if saved := by_folder.pop(frame_folder(root, files.name).name, None):
             files = files if "reading" in batch else _with_stored_camera(files, saved)
             results.append(StoredResult(files.name, saved.folder, files, root if batch else None))

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 from rgbdseg._base.tables import encode_table
+from rgbdseg.batch.experiment import Experiment
+from rgbdseg.batch.growth import Growth
+from rgbdseg.batch.store import Store
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.results import coco
 from rgbdseg.results.inventory import COCO_FILE, PICKS_FILE, PLANTS_FILE, SEGMENTS_FILE
@@ -21,14 +24,20 @@ _IMAGES = "images"  # COCO's second list, which is joined on at the end
 
 
 class Summary(ExitStack):
-    def __init__(self, scratch: Path, *, of_leaves: bool, with_coco: bool) -> None:
+    """A batch has an `experiment` if it is of leaves."""
+
+    def __init__(self, store: Store, experiment: Experiment | None, *, with_coco: bool) -> None:
         super().__init__()
-        self._scratch, self._annotations = scratch, 0
-        openings = {SEGMENTS_FILE: encode_table(_FRAME_COLUMNS + COLUMNS, [])}
-        if of_leaves:
-            openings[PLANTS_FILE] = encode_table(_FRAME_COLUMNS + PLANT_COLUMNS, [])
-        else:
-            openings[PICKS_FILE] = encode_table(_FRAME_COLUMNS + PICK_COLUMNS, [])
+        scratch, of_leaves = store.scratch, experiment is not None
+        self._scratch, self._annotations, self._experiment = scratch, 0, experiment
+        self._growth = experiment and Growth(experiment, store.folder)
+        self._added = experiment.columns(_FRAME_COLUMNS + COLUMNS + PLANT_COLUMNS) if experiment else []
+        tables = {SEGMENTS_FILE: COLUMNS} | (
+            {PLANTS_FILE: PLANT_COLUMNS} if of_leaves else {PICKS_FILE: PICK_COLUMNS}
+        )
+        openings = {
+            name: encode_table([*_FRAME_COLUMNS, *own, *self._added], []) for name, own in tables.items()
+        }
         if with_coco:
             openings[COCO_FILE] = f'{json.dumps(coco.preamble(of_leaves))[:-1]}, "annotations": ['.encode()
         self._names = list(openings)
@@ -38,7 +47,7 @@ class Summary(ExitStack):
         for name, opening in openings.items():
             self._streams[name].write(opening)
 
-    def add(self, number: int, files: FrameFiles, parts: Mapping[str, bytes]) -> None:
+    def add(self, number: int, files: FrameFiles, parts: Mapping[str, bytes], *, checked: bool) -> None:
         """`parts` are the frame's own files of the same names."""
         cells = dict(zip(_FRAME_COLUMNS, (files.name, files.timestamp), strict=True))
         prefix = encode_table(_FRAME_COLUMNS, [cells], header=False).rstrip(b"\r\n") + b","
@@ -46,7 +55,24 @@ class Summary(ExitStack):
             if name == COCO_FILE:
                 self._add_coco(number, data)
             else:
-                self._streams[name].writelines(prefix + row for row in data.splitlines(keepends=True)[1:])
+                self._streams[name].writelines(prefix + row for row in self._rows(files.name, data, checked))
+        if self._growth:
+            self._growth.add(files.name, parts.get(PLANTS_FILE, b""), checked=checked)
+
+    def _rows(self, frame: str, table: bytes, checked: bool) -> Iterator[bytes]:
+        """Those of a frame's own table, with what the experiment adds to each."""
+        header, *rows = table.splitlines(keepends=True)
+        if self._experiment is None:
+            yield from rows
+            return
+        at, endings = header.split(b",").index(b"plant_id"), {}
+        for row in rows:
+            if (plant := row.split(b",", at + 1)[at].strip()) not in endings:
+                cells = self._experiment.cells(frame, int(plant) if plant.isdigit() else 0, checked=checked)
+                endings[plant] = encode_table(
+                    self._added, [dict(zip(self._added, cells, strict=True))], header=False
+                )
+            yield row.rstrip(b"\r\n") + b"," + endings[plant]
 
     def finish(self) -> list[Path]:
         """The whole files, still in the scratch folder."""
@@ -56,7 +82,10 @@ class Summary(ExitStack):
             shutil.copyfileobj(self._streams[_IMAGES], stream)
             stream.write(b"]}\n")
         self.close()
-        return [self._scratch / name for name in self._names]
+        pictures = self._growth.pictures() if self._growth else {}
+        for name, data in pictures.items():
+            (self._scratch / name).write_bytes(data)
+        return [self._scratch / name for name in (*self._names, *pictures)]
 
     def _add_coco(self, number: int, data: bytes) -> None:
         single, images = json.loads(data), self._streams[_IMAGES]

@@ -13,10 +13,12 @@ from numpy.typing import ArrayLike
 
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import CURE
+from rgbdseg.batch.following import Follower
 from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest, images_digest
 from rgbdseg.batch.store import Store
 from rgbdseg.geometry.frame import Frame
+from rgbdseg.geometry.pots import PotGrid
 from rgbdseg.geometry.workspace import Workspace
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
@@ -45,7 +47,8 @@ class Task:
     """A frame on its way. It ends with an `error`, or with `parts`: its share of the run's files.
 
     `images` and `stamp` are digests: of the frame's images, and of all that its result depends on.
-    `edit` says why a result that someone changed was kept.
+    `edit` says why a result that someone changed was kept. Where later frames go on from such a result,
+    `correction` is its digest.
     """
 
     files: FrameFiles
@@ -55,6 +58,7 @@ class Task:
     parts: dict[str, bytes] | None = None
     reused: bool = False
     edit: str | None = None
+    correction: str = ""
     error: str | None = None
 
     def failed(self, error: str) -> Task:
@@ -69,6 +73,7 @@ class Work:
     choices_stamp: str
     store: Store
     resumes: bool
+    grid: PotGrid | None = None
 
     def separately(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
         return _apply(pool, map(Task, frames), self._identify, self._reuse, self._segment, self._save)
@@ -77,11 +82,62 @@ class Work:
         """Ids depend on all earlier frames, so the tracker sees even those whose results are kept."""
         if all(task.parts is not None for task in self._as_saved(pool, frames)):
             return self._as_saved(pool, frames)
-        segmented = _apply(pool, map(Task, frames), self._identify, self._segment)
-        return _apply(pool, _followed(_chained(segmented)), self._reuse, self._save)
+        segmented = _apply(pool, map(Task, frames), self._identify, self._find_correction, self._segment)
+        return _apply(pool, self._followed(self._chained(segmented)), self._reuse, self._save)
 
     def _as_saved(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
-        return _apply(pool, _chained(_apply(pool, map(Task, frames), self._identify)), self._reuse)
+        identified = _apply(pool, map(Task, frames), self._identify, self._find_correction)
+        return _apply(pool, self._chained(identified), self._reuse_if_in_step)
+
+    def _sequence(self, task: Task) -> str:
+        """Each series of leaves, and each scene of objects, has ids of its own."""
+        return task.files.series if self.choices.method.finds_leaves else task.files.scene
+
+    def _chained(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        """Each stamp takes in those of the good frames before it, and their corrections."""
+        for _, sequence in groupby(tasks, key=self._sequence):
+            past = ""
+            for task in sequence:
+                stamp = digest(past, task.stamp)
+                past = digest(stamp, task.correction) if task.error is None else past
+                yield replace(task, stamp=stamp)
+
+    def _followed(self, tasks: Iterator[Task]) -> Iterator[Task]:
+        for _, sequence in groupby(tasks, key=self._sequence):
+            follow = partial(self._follow, Follower(Tracker(self.choices.method, grid=self.grid)))
+            yield from (_take_steps([follow], task) for task in sequence)
+
+    def _follow(self, follower: Follower, task: Task) -> Task:
+        assert task.result is not None
+        saved = Inventory.find(self.store.folder(task.files.name)) if task.correction else None
+        if saved is None:
+            return replace(task, result=follower.follow(task.result))
+        corrected = self._load_edited(task, saved, task.result.frame)
+        renumbered = follower.take_in(corrected, is_current=saved.index.get("stamp") == task.stamp)
+        if renumbered is not None and saved.edited_files:
+            raise ValueError(
+                f"its edited result in {saved.folder} is kept, but has the ids of another run: save it with "
+                f"`rgbdseg review`, so that it can be renumbered, or {CURE}"
+            )
+        if renumbered is not None:
+            self.store.put(task.files.name, self._encode(task, renumbered))
+        return task
+
+    def _find_correction(self, task: Task) -> Task:
+        saved = (
+            Inventory.find(self.store.folder(task.files.name)) if self.choices.method.finds_leaves else None
+        )
+        if saved is None or self.store.overwrite or not (saved.checked or set(saved.edited) & set(ID_IMAGES)):
+            return task
+        return replace(
+            task,
+            correction=digest(saved.id_image("labels"), saved.id_image("objects"), saved.index.get("plants")),
+        )
+
+    def _reuse_if_in_step(self, task: Task) -> Task:
+        """A correction from another run needs the tracker, to see whether its ids still hold."""
+        saved = Inventory.find(self.store.folder(task.files.name)) if task.correction else None
+        return task if saved and saved.index.get("stamp") != task.stamp else self._reuse(task)
 
     def _identify(self, task: Task) -> Task:
         images = images_digest(task.files)
@@ -105,16 +161,17 @@ class Work:
 
     def _keep(self, task: Task, saved: Inventory, edit: str) -> Task:
         """An edited result is measured again, so that the run's tables show it as it now is."""
-        kept = f"its edited result in {saved.folder} is kept"
-        frame = task.files.read()
+        result = self._load_edited(task, saved, task.files.read())
+        return Task(task.files, parts=edited_parts(saved, self._encode(task, result)), edit=edit)
+
+    def _load_edited(self, task: Task, saved: Inventory, frame: Frame) -> Segmentation:
         try:
             if not _is_of(saved, frame, task.images):
-                return task.failed(f"{kept}, but the frame's images have changed since: {CURE}")
+                raise ValueError(f"the frame's images have changed since: {CURE}")
             result = Segmentation.load(saved.folder, frame)
         except (OSError, ValueError) as error:
-            return task.failed(f"{kept}, but {one_line(error)}")
-        result = replace(result, of_leaves=self.choices.method.finds_leaves)
-        return Task(task.files, parts=edited_parts(saved, self._encode(task, result)), edit=edit)
+            raise ValueError(f"its edited result in {saved.folder} is kept, but {one_line(error)}") from None
+        return replace(result, of_leaves=self.choices.method.finds_leaves)
 
     def _segment(self, task: Task) -> Task:
         choices = self.choices
@@ -154,23 +211,6 @@ def _take_steps(steps: Sequence[Callable[[Task], Task]], task: Task) -> Task:
     except Exception as error:  # whatever one frame does, the others go on
         return task.failed(one_line(error))
     return task
-
-
-def _chained(tasks: Iterator[Task]) -> Iterator[Task]:
-    """Each stamp takes in those of the good frames before it."""
-    stamp = ""
-    for task in tasks:
-        if task.error is None:
-            stamp = digest(stamp, task.stamp)
-        yield replace(task, stamp=stamp)
-
-
-def _followed(tasks: Iterator[Task]) -> Iterator[Task]:
-    """Each scene of a folder has ids of its own."""
-    for _, scene in groupby(tasks, key=lambda task: task.files.scene):
-        tracker = Tracker()
-        for task in scene:
-            yield task if task.result is None else replace(task, result=tracker.follow(task.result))
 
 
 def stored_parts(saved: Inventory) -> dict[str, bytes]:

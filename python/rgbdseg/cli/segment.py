@@ -9,6 +9,7 @@ examples:
   rgbdseg segment cloud.pcd -o out
   rgbdseg segment my_frames -o out
   rgbdseg segment my_video --track --export coco -o out
+  rgbdseg segment my_days --method leaves --grid 4x6 --names pots.csv --mm-per-pixel 0.2 -o out
   rgbdseg segment run.mcap --track -o out
 """
 
@@ -24,6 +25,7 @@ from rgbdseg.cli.folder_options import add_folder_options, folder_options
 from rgbdseg.cli.inputs import add_input_options, input_options
 from rgbdseg.cli.report import describe_frame, describe_result
 from rgbdseg.cli.ros_options import add_ros_options, ros_options
+from rgbdseg.geometry.pots import PotGrid, as_grid
 from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.io.frames import read_frame
 from rgbdseg.io.images import read_mask
@@ -60,6 +62,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--export", nargs="+", action="extend", default=[], choices=EXPORTS, help="add coco.json or cloud.ply"
     )
     options.add_method(parser)
+    group = parser.add_argument_group("for plants")
+    group.add_argument("--grid", metavar="ROWSxCOLUMNS", help="the tray's pots, such as 4x6; implies --track")
+    group.add_argument(
+        "--grid-box", type=float, nargs=4, metavar=("LEFT", "TOP", "RIGHT", "BOTTOM"),
+        help="the tray's edges in the first picture, in pixels (default: where the plants show them)",
+    )  # fmt: skip
+    group.add_argument(
+        "--names", type=Path, metavar="FILE", help="a CSV of names or treatments, for the tables"
+    )
     group = parser.add_argument_group("for a folder")
     group.add_argument("--track", action="store_true", help="keep each object's id from frame to frame")
     group.add_argument("--keep-frames", action="store_true", help="also write each frame, as frame.npz")
@@ -74,9 +85,19 @@ def run(args: argparse.Namespace) -> int:
     return (_segment_folder if args.color.is_dir() or is_bag(args.color) else _segment_frame)(args, method)
 
 
+def _chosen_grid(args: argparse.Namespace, method: Method) -> PotGrid | None:
+    if args.grid is None and args.grid_box:
+        raise ValueError("--grid-box says where a grid lies: give its rows and columns too, as in --grid 4x6")
+    grid = as_grid(args.grid, of_leaves=method.finds_leaves)
+    return grid and PotGrid(grid.rows, grid.columns, args.grid_box)
+
+
 def _segment_frame(args: argparse.Namespace, method: Method) -> int:
     if args.color.exists() and (args.track or args.scheduler):
         raise ValueError(f"--track and --scheduler need a folder of frames, but {args.color} is a file")
+    if args.color.exists() and args.names:
+        raise ValueError(f"--names is for the tables of a folder: put {args.color} in one, and give that")
+    grid = _chosen_grid(args, method)
     inputs = [args.color, args.depth, args.camera, args.calibration, args.mask, args.workspace]
     inputs += options.method_files(args, method)
     names = result_names(of_leaves=method.finds_leaves, export=args.export, keep_frame=True)
@@ -91,6 +112,10 @@ def _segment_frame(args: argparse.Namespace, method: Method) -> int:
         frame, method=method, mask=mask, depth_range=args.depth_range, workspace=workspace,
         seed=args.seed, threads=args.threads,
     )  # fmt: skip
+    if grid:
+        from rgbdseg.tracking import Tracker
+
+        result = Tracker(method, grid=grid).follow(result)
     print(describe_result(result, time.perf_counter() - start))
     files = result.to_files(
         keep_frame=True, threads=args.threads, export=args.export, cup_diameter=args.cup_diameter,
@@ -110,12 +135,14 @@ def _segment_folder(args: argparse.Namespace, method: Method) -> int:
         raise ValueError(f"{args.color} holds many frames: give either one folder or bag, or two images")
     reading = input_options(args) | folder_options(args) | ros_options(args)
     reading["mm_per_pixel"] = args.mm_per_pixel
-    print(summarise(list_frames(args.color, **reading)), flush=True)
+    grid = _chosen_grid(args, method)
+    print(summarise(list_frames(args.color, **reading), with_series=method.finds_leaves), flush=True)
     try:
         report = segment_folder(
             args.color, args.output, method=method, mask=args.mask, depth_range=args.depth_range,
             workspace=args.workspace, cup_diameter=args.cup_diameter,
-            seed=args.seed, track=args.track, keep_frames=args.keep_frames, export=args.export,
+            seed=args.seed, track=args.track, grid=grid, names=args.names,
+            keep_frames=args.keep_frames, export=args.export,
             workers=args.threads, scheduler=args.scheduler, overwrite=args.overwrite, **reading,
         )  # fmt: skip
     except KeyboardInterrupt:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, median
@@ -21,9 +21,16 @@ def read_some(frames: Sequence[FrameFiles], most: int, *, with_labels: bool) -> 
     return [inspect_frame(files, with_labels=with_labels) for files in spread(frames, most)]
 
 
-def summarise(frames: Listing, *, with_labels: bool = False) -> str:
+def summarise(frames: Listing, *, with_labels: bool = False, with_series: bool = False) -> str:
     """For a run, which reads only a few frames for it and reports bad frames itself."""
-    return describe_folder(frames, read_some(frames, FRAMES_READ_BY_RUNS, with_labels=with_labels))
+    text = describe_folder(frames, read_some(frames, FRAMES_READ_BY_RUNS, with_labels=with_labels))
+    counts = Counter(files.series for files in frames)
+    if with_series and len(counts) > 1:
+        named = (f"{name or 'the rest'} ({_count(count, 'frame')})" for name, count in counts.items())
+        text += "\n" + printable(
+            f"series: {len(counts)}, each with its own plants: {', '.join(_capped(named))}"
+        )
+    return text
 
 
 def describe_folder(frames: Listing, readings: Sequence[Reading]) -> str:

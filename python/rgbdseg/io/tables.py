@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _DELIMITERS = ",;\t| "
 _MOST_TITLE_LINES = 30
@@ -27,6 +28,13 @@ class Row:
         return f"{self.path}, line {self.line}"
 
 
+class TextTable(NamedTuple):
+    """Each row has the number of its line, and at least as many cells as the header."""
+
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+
+
 def read_table(path: Path, columns: Sequence[str], *, text: Collection[str] = ()) -> list[Row]:
     """The rows under a header that names `columns`, which hold numbers unless they are in `text`.
 
@@ -35,13 +43,13 @@ def read_table(path: Path, columns: Sequence[str], *, text: Collection[str] = ()
     """
     lines = _lines(path)
     start, delimiter, header = _find_header(path, lines, columns)
-    places = {name: header.index(_heading(name)) for name in columns}
+    places = {name: header.index(heading(name)) for name in columns}
     rows = []
     for number, cells in _split(path, lines, start + 1, delimiter):
         row = Row(path, number, {name: "".join(cells[at : at + 1]) for name, at in places.items()}, {})
         if any(cells[len(header) :]):
             raise ValueError(f"{row} has more cells than the header: is a comma used for decimals too?")
-        if all(_heading(cell) == _heading(name) for name, cell in row.text.items()):
+        if all(heading(cell) == heading(name) for name, cell in row.text.items()):
             continue  # the header again, where two files were joined
         if empty := [name for name, cell in row.text.items() if not cell]:
             raise ValueError(f"{row} has nothing in column {empty[0]}: fill it in, or remove the row")
@@ -50,6 +58,26 @@ def read_table(path: Path, columns: Sequence[str], *, text: Collection[str] = ()
         if name not in text:
             _fill_numbers(rows, name)
     return rows
+
+
+def read_text_table(
+    path: Path, choices: Sequence[tuple[str, ...]]
+) -> tuple[tuple[str, ...], TextTable | None]:
+    """Every cell as text, under a header with the first of these choices of headings that the file has."""
+    lines = _lines(path)
+    for wanted in choices:
+        for start, delimiter, header in _possible_headers(path, lines, _DELIMITERS.strip(" ")):
+            if set(wanted) <= set(map(heading, header)) and sum(map(bool, header)) > 1:
+                rows = [row for row in _split(path, lines, start + 1, delimiter) if row[1] != header]
+                for line, cells in [(start + 1, header), *rows]:
+                    if any(cells[len(header) :]):
+                        raise ValueError(
+                            f"{path}, line {line} has more cells than the header: quote its commas"
+                        )
+                    if "\N{REPLACEMENT CHARACTER}" in "".join(cells):
+                        raise ValueError(f"{path}, line {line} is not UTF-8: save the file as CSV UTF-8")
+                return wanted, TextTable(header, [(line, cells + [""] * len(header)) for line, cells in rows])
+    return (), None
 
 
 def read_fields(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -64,21 +92,25 @@ def _lines(path: Path) -> list[str]:
     return path.read_text("utf-8-sig", errors="replace").split("\n")
 
 
-def _heading(cell: str) -> str:
+def heading(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell.casefold()).replace("colour", "color")
 
 
 def _find_header(path: Path, lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    wanted = [_heading(name) for name in columns]
-    for index in range(min(len(lines), _MOST_TITLE_LINES)):
-        for delimiter in _DELIMITERS:
-            _, cells = next(_split(path, [lines[index].lstrip("# ")], 0, delimiter), (0, []))
-            header = [_heading(cell) for cell in cells]
-            if set(wanted) <= set(header) and "\0" not in lines[index]:
-                if twice := [name for name in columns if header.count(_heading(name)) > 1]:
-                    raise ValueError(f"{path}, line {index + 1} has two columns named {twice[0]}: remove one")
-                return index, delimiter, header
+    wanted = [heading(name) for name in columns]
+    for index, delimiter, cells in _possible_headers(path, lines, _DELIMITERS):
+        header = [heading(cell) for cell in cells]
+        if set(wanted) <= set(header):
+            if twice := [name for name in columns if header.count(heading(name)) > 1]:
+                raise ValueError(f"{path}, line {index + 1} has two columns named {twice[0]}: remove one")
+            return index, delimiter, header
     raise ValueError(f"{path} must be UTF-8 text with a header that names the columns {','.join(columns)}")
+
+
+def _possible_headers(path: Path, lines: list[str], delimiters: str) -> Iterator[tuple[int, str, list[str]]]:
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for delimiter in "" if "\0" in line else delimiters:
+            yield index, delimiter, next(_split(path, [line.lstrip("# ")], 0, delimiter), (0, []))[1]
 
 
 def _split(path: Path, lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:

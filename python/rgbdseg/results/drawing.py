@@ -7,13 +7,14 @@ from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Doubles, Labels, Mask
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.results.records import Record
-from rgbdseg.results.tags import Box
+from rgbdseg.results.tags import Box, draw_ids
 
 _GOLDEN_TURN = (5**0.5 - 1) / 2
 _RIM_ANGLES = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 RANKS = "1st", "2nd", "3rd"  # as words, since a bare number is an id
 _BEST_COLOR, _OTHER_COLOR = (255, 255, 0), (255, 255, 255)
 _FRACTION_BITS = 4
+_PLANTS_SIDE = 960  # the picture of plants is for looking at, so a larger one is reduced
 
 
 def palette(size: int) -> Bytes:
@@ -44,6 +45,15 @@ def overlay(color: Bytes, labels: Labels, objects: Labels) -> Bytes:
     pixels = picture.reshape(-1, 3)
     pixels[np.flatnonzero(outlines(labels))] = 128
     pixels[np.flatnonzero(outlines(objects))] = 255
+    return picture
+
+
+def plants_picture(color: Bytes, labels: Labels, plant_of: Labels) -> Bytes:
+    """Each plant in one tint, with its id. `plant_of` is indexed by label."""
+    step = max(min(labels.shape) // _PLANTS_SIDE, 1)
+    plants = _core.relabel(np.ascontiguousarray(labels[::step, ::step], np.int32), plant_of)
+    picture = overlay(np.ascontiguousarray(color[::step, ::step]), plants, plants)
+    draw_ids(picture, plants, np.unique(plant_of[plant_of > 0]).tolist())
     return picture
 
 

@@ -26,10 +26,11 @@ FORMAT_VERSION = 2  # adds the camera's distortion
 BATCH_FORMAT_VERSION = 1
 INDEX_FILE, FRAME_FILE, BATCH_FILE, OVERLAY_FILE = "result.json", "frame.npz", "batch.json", "overlay.png"
 SEGMENTS_FILE, PLANTS_FILE, COCO_FILE, PLY_FILE = "segments.csv", "plants.csv", "coco.json", "cloud.ply"
-PICKS_FILE = "picks.csv"
+PICKS_FILE, PLANTS_PICTURE, GROWTH_FILE = "picks.csv", "plants.png", "growth.png"
 TABLES = (SEGMENTS_FILE, PLANTS_FILE, PICKS_FILE, COCO_FILE)  # a batch has these for the whole run too
+RUN_PICTURES = (GROWTH_FILE, PLANTS_PICTURE)  # of a batch of leaves
 ID_IMAGES = ("labels.png", "objects.png", "labels.tiff", "objects.tiff")
-RESULT_FILES = (*ID_IMAGES, OVERLAY_FILE, *TABLES, PLY_FILE, FRAME_FILE)
+RESULT_FILES = (*ID_IMAGES, OVERLAY_FILE, PLANTS_PICTURE, *TABLES, PLY_FILE, FRAME_FILE)
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def read_batch_file(folder: Path) -> dict[str, Any]:
     try:
         fields: dict[str, Any] = read_json(folder / BATCH_FILE)
         check_version(fields["version"], BATCH_FORMAT_VERSION)
-        return fields if "failures" in fields and set(fields["files"]) <= set(TABLES) else {}
+        return fields if "failures" in fields and set(fields["files"]) <= {*TABLES, *RUN_PICTURES} else {}
     except (OSError, ValueError, KeyError, TypeError):
         return {}
 
@@ -154,7 +155,7 @@ def _opens(path: Path) -> bool:
     if path.name == FRAME_FILE:
         return zipfile.is_zipfile(path)
     try:
-        if path.name in (*ID_IMAGES, OVERLAY_FILE):
+        if path.name in (*ID_IMAGES, OVERLAY_FILE, PLANTS_PICTURE):
             read_image(path)
     except ValueError:
         return False

@@ -13,6 +13,7 @@ from rgbdseg.results.inventory import (
     INDEX_FILE,
     PICKS_FILE,
     PLANTS_FILE,
+    PLANTS_PICTURE,
     PLY_FILE,
     RESULT_FILES,
     Inventory,
@@ -26,6 +27,7 @@ def result_names(*, of_leaves: bool, export: Iterable[str], keep_frame: bool) ->
     """The files that a result will have, as far as that is known before it is made."""
     wanted = {
         PLANTS_FILE: of_leaves,
+        PLANTS_PICTURE: of_leaves,
         PICKS_FILE: not of_leaves,
         COCO_FILE: "coco" in export,
         PLY_FILE: "ply" in export,

@@ -234,6 +234,9 @@ class Segmentation:
         measured = self._survey(None, threads)
         plants = plant_traits(self.frame, self.labels, self.plant_of, measured) if self.of_leaves else None
         files |= storing.encode_tables(measured, picks, plants)
+        if self.of_leaves:
+            picture = drawing.plants_picture(self.frame.color, self.labels, self.plant_of)
+            files[inventory.PLANTS_PICTURE] = encode_color(picture)
         if "coco" in export:
             files[inventory.COCO_FILE] = json.dumps(self.to_coco(image_name)).encode()
         if "ply" in export:

@@ -26,8 +26,8 @@ _NEVER_COLOR = {"normal", "normals", "coord", "coords", "right", "mesh", "meshes
 # What the commands write: where the first two lie together, all of them are ours.
 _OUR_FILES = (
     ("result.json", "overlay.png", "labels.png", "labels.tiff", "objects.png", "objects.tiff", "frame.npz",
-     "coco.json", "cloud.ply"),
-    ("batch.json", "segments.csv", "coco.json"),
+     "coco.json", "cloud.ply", "plants.png"),
+    ("batch.json", "segments.csv", "coco.json", "growth.png", "plants.png"),
     ("scores.json", "worst.png"),
     ("inspect.png", "inspect.png"),
 )  # fmt: skip
