@@ -121,6 +121,11 @@ def test_with_a_grid_a_plants_id_is_its_pots_number(empty, handling):
         assert all(pot == id for pot, id in plants_in(day, result).items())
 
 
+def test_an_empty_middle_row_does_not_stretch_the_grid():
+    day = tray(1, 3, 5, empty=range(6, 11), margin=PITCH, shift=20j)
+    assert list(plants_in(day, follow([day], grid="3x5")[0]).values()) == [*range(1, 6), *range(11, 16)]
+
+
 def test_a_grid_parts_a_closed_canopy_in_the_first_picture():
     day = tray(11)
     result = Tracker("leaves", grid=(2, 3)).follow(day.result())

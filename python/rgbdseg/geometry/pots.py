@@ -16,6 +16,7 @@ _TOLERANCE = 0.22  # how far plants stand from the middles of their pots, as a s
 _OFF_CENTRE = (
     0.25  # in pots; with an empty row at its edge, a tray this near the middle is taken to be centred
 )
+_LEAST_FILL = 0.75  # of the best fit's size, for a smaller tray to be as likely
 _LEAST_INSIDE = 0.8  # the share of the plants that must lie in the grid
 
 
@@ -78,8 +79,10 @@ class PotGrid:
         weights = np.minimum(areas / _typical(areas, areas**0.5), 1) ** 0.5
         middle, turn = complex(shape[1], shape[0]) / 2, _turn(plants[weights > 0.3])
         upright = (plants - middle) / turn
-        x, across, clear_across = _fit_line(upright.real, weights, self.columns, shape[1])
-        y, down, clear_down = _fit_line(upright.imag, weights, self.rows, shape[0])
+        lines = (upright.real, weights, self.columns, shape[1]), (upright.imag, weights, self.rows, shape[0])
+        # Empty rows could double the step, but pots are about square, and the longer side shows their size.
+        usual = _fit_line(*lines[self.rows > self.columns], None)[1]
+        (x, across, clear_across), (y, down, clear_down) = (_fit_line(*line, usual) for line in lines)
         pots = Pots(self, middle + turn * complex(x, y), turn * across, 1j * turn * down)
         numbers = np.array(list(map(pots.number_at, plants.tolist())))
         in_pots = np.zeros(self.size + 1)
@@ -90,8 +93,8 @@ class PotGrid:
                 f"{self.columns} columns: give the rows first, as in the picture, or {_CURE}"
             )
         if not (clear_across and clear_down):
-            lines = f"{self.columns} columns" if clear_down else f"{self.rows} rows"
-            raise ValueError(f"some of the {lines} of pots are empty, and it is not clear which: {_CURE}")
+            which = f"{self.columns} columns" if clear_down else f"{self.rows} rows"
+            raise ValueError(f"some of the {which} of pots are empty, and it is not clear which: {_CURE}")
         return pots
 
 
@@ -172,7 +175,9 @@ def _turn(plants: Places) -> complex:
     return complex(turns[(lined_up * (1 - 0.3 * np.angle(turns) ** 2)).argmax()])
 
 
-def _fit_line(places: Doubles, weights: Doubles, count: int, side: int) -> tuple[float, float, bool]:
+def _fit_line(
+    places: Doubles, weights: Doubles, count: int, side: int, usual: float | None
+) -> tuple[float, float, bool]:
     """Where the first of `count` pots is from the picture's middle, their step, and whether that is clear."""
     if count == 1:
         return 0, side, True
@@ -187,13 +192,14 @@ def _fit_line(places: Doubles, weights: Doubles, count: int, side: int) -> tuple
         along = (place - firsts) / steps
         fits += weight * np.exp(-0.5 * ((along - np.rint(along).clip(0, count - 1)) / _TOLERANCE) ** 2)
     # Among like fits, the tray is in the middle and fills the picture.
-    scores = fits / weights.sum() - 0.02 * abs(offsets / steps) - 0.05 * abs(np.log(steps * count / side))
-    best = np.unravel_index(scores.argmax(), scores.shape)
+    fits /= weights.sum()
+    shifts, fills = abs(offsets / steps), np.broadcast_to(steps * count / side, fits.shape)
+    doubts = 0.02 * shifts + 0.05 * abs(np.log(fills)) + 0.15 * abs(np.log(steps / (usual or steps)))
+    best = np.unravel_index((fits - doubts).argmax(), fits.shape)
     first, step = float(firsts[best]), float(steps[best[0], 0])
-    taken = np.rint((places - first) / step)
-    spare = 0 not in taken, count - 1 not in taken
-    ends = first + count * step, first - step  # where a pot would be if the empty one were at the other end
-    could_shift = any(
-        empty and abs(end) < side / 2 - step / 4 for empty, end in zip(spare, ends, strict=True)
-    )
-    return first, step, not could_shift or bool(abs(offsets[best]) <= _OFF_CENTRE * step)
+
+    # A rival fits as well and is as likely, but would put the outermost plants into other pots.
+    is_rival = (fits > fits[best] - 0.03) & (abs(offsets) + (count / 2 - 0.25) * steps < side / 2)
+    is_rival &= (fills > _LEAST_FILL * fills[best]) & ((shifts <= _OFF_CENTRE) | (shifts[best] > _OFF_CENTRE))
+    others = np.rint((places[[0, -1], None, None] - firsts) / steps).clip(0, count - 1)
+    return first, step, not (is_rival & (others != others[:, best[0], best[1], None, None]).any(axis=0)).any()
