@@ -27,6 +27,14 @@ def test_every_public_name_is_reached_from_the_bare_package():
     assert not {"scipy", "PIL"} & loaded
 
 
+def test_threads_may_all_be_the_first_to_use_a_name():
+    loaded_by(
+        "from concurrent.futures import ThreadPoolExecutor; sys.setswitchinterval(1e-5); "
+        "names = ['sensors', 'synthetic', 'game', 'metrics', *rgbdseg.__all__]; "
+        "assert all(ThreadPoolExecutor(len(names)).map(lambda name: getattr(rgbdseg, name), names))"
+    )
+
+
 @pytest.mark.parametrize("name", ["segmnet", "__main__", "io.folders", ""])
 def test_other_names_are_not_attributes(name):
     assert not hasattr(rgbdseg.io, name)

@@ -1,6 +1,7 @@
 """Objects and leaves from a colour image and a depth map, at camera rate, on a CPU."""
 
 from importlib import import_module
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from rgbdseg._base.submodules import load_submodule
@@ -64,14 +65,20 @@ _HOMES = {
     "tune": "evaluation.tuning",
     "write_settings": "methods.settings_files",
 }
+_USED_BY_THE_PIPELINE = ("_core", "channels")
+_loading = RLock()
 
 
 def __getattr__(name: str) -> Any:
     """Loads each part on first use, so that a program or a command pays only for those that it needs."""
-    if name not in _HOMES:
-        return load_submodule(__name__, name)
-    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    return globals()[name]
+    if not name.startswith("__") and name not in _USED_BY_THE_PIPELINE:
+        # Threads that enter the modules which all parts share in different orders would lock each other out.
+        with _loading:
+            import_module(f"{__name__}.pipeline")
+            if name in _HOMES:
+                globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+                return globals()[name]
+    return load_submodule(__name__, name)
 
 
 def __dir__() -> list[str]:
