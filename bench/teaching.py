@@ -47,6 +47,8 @@ def main() -> None:
         print(f"{time.perf_counter() - wall:.0f} s, and {time.process_time() - cpu:.0f} s of CPU time")
         if status:
             raise SystemExit(status)
+        if not others:
+            return
         after = build_method(args.method, {"model": Path(folder, "model.npz")})
         print(f"{len(others):3} other frames" + "".join(f"{score:>21}" for score in SCORES))
         for name, method in (("before", before), ("after", after)):

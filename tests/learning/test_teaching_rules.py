@@ -92,9 +92,8 @@ def test_the_command_reports_both_scores_and_says_how_to_use_the_model(command, 
     assert len(checked_results(out)) == 2
 
 
-@pytest.mark.parametrize("failing", ["trial", "whole"])
-def test_a_model_that_is_no_better_is_not_written(failing, command, out, pupil):
-    setattr(pupil, failing, BLIND)
+def test_a_model_that_has_not_learned_its_own_frames_is_not_written(command, out, pupil):
+    pupil.whole = BLIND
     GOOD.save(out / "model.npz")
     earlier = (out / "model.npz").read_bytes()
     status, output, errors = command("train", out, "--start", "blind.npz")
@@ -102,6 +101,18 @@ def test_a_model_that_is_no_better_is_not_written(failing, command, out, pupil):
     assert "before" in output
     assert "no model was written" in errors
     assert (out / "model.npz").read_bytes() == earlier
+
+
+@pytest.mark.parametrize(
+    ("after", "is_written", "is_doubted"), [(0.78, False, False), (0.795, True, True), (0.82, True, False)]
+)
+def test_the_trials_decide(after, is_written, is_doubted, command, out, pupil, monkeypatch):
+    pupil.trial, pupil.whole = BLIND, replace(GOOD)
+    scores = {GOOD: 0.8, pupil.trial: after, pupil.whole: 1.0}
+    monkeypatch.setattr(Lesson, "score", lambda _, model, _method: {"overlap_f": scores[model]})
+    status, output, _ = command("train", out)
+    assert (status == 0) == (out / "model.npz").exists() == is_written
+    assert ("no clear gain" in output) == is_doubted
 
 
 @pytest.mark.parametrize("count", [2, 5, 7])

@@ -8,7 +8,7 @@ from rgbdseg.cli.folder_options import folder_options
 from rgbdseg.cli.inputs import input_options
 from rgbdseg.cli.report import printable
 from rgbdseg.learning import Teaching, checked_results, teach
-from rgbdseg.learning.teaching.run import TEACHING_SCENES
+from rgbdseg.learning.teaching.run import NOISE, TEACHING_SCENES
 from rgbdseg.methods.model_files import is_model
 from rgbdseg.metrics.summary import mean_scores
 
@@ -37,6 +37,8 @@ def teach_from_results(args: argparse.Namespace) -> None:
             "teaching did not beat the starting model, so no model was written: "
             "correct more of the frames that it gets wrong"
         )
+    if teaching.gain < NOISE:
+        print("no clear gain: on frames that were left out, the starting model does about as well")
     teaching.model.save(output, overwrite=args.overwrite)
     print(printable(f"wrote: {output}, taught with every checked frame"))
     words = shlex.join(["--method", teaching.method, "--model", str(output)])

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from rgbdseg._base.atomic import PathLike
@@ -27,6 +27,8 @@ from rgbdseg.results.segmentation import Segmentation
 
 TEACHING_SCENES = 400
 _MOST_TRIALS = 5
+# One leaf in five frames moves the mean score by about this, and a trial learns less than the model does.
+NOISE = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Teaching:
     """What `teach` found.
 
     Attributes:
-        model: taught with all the frames; None if it is no better than the starting model.
+        model: taught with all the frames; None if it seems worse than the starting model.
         method: "objects" or "leaves".
         names: the frames, or the two halves of a lone one.
         before: for each name, the starting model's `overlap_f` and `symmetric_best_dice`, from 0 to 1.
@@ -46,6 +48,11 @@ class Teaching:
     names: list[str]
     before: list[Scores]
     after: list[Scores]
+
+    @property
+    def gain(self) -> float:
+        """The rise of the two scores' mean over all frames. Up to 0.01 either way is noise."""
+        return _merit(self.after) - _merit(self.before)
 
 
 def teach(
@@ -90,10 +97,10 @@ def teach(
     with on_one_thread():
         pupil = _pupil(first, lessons, scenes, seed)
         model, after = _learn_and_try(pupil, lessons, method, scenes, progress)
+    teaching = Teaching(model, method, [lesson.name for lesson in lessons], before, after)
     # The trials vouch for the recipe, but the run that gave the model may still have gone wrong.
-    learned = [lesson.score(model, method) for lesson in lessons]
-    is_better = min(_merit(after), _merit(learned)) > _merit(before)
-    return Teaching(model if is_better else None, method, [lesson.name for lesson in lessons], before, after)
+    has_learned = _merit([lesson.score(model, method) for lesson in lessons]) > _merit(before)
+    return teaching if has_learned and teaching.gain > -NOISE else replace(teaching, model=None)
 
 
 def _common_method(lessons: Sequence[Lesson]) -> str:
