@@ -19,7 +19,7 @@ inline Sorted<int32_t> sorted_steps(const Buffer<uint16_t>& keys, ThreadPool& po
   });
   constexpr int kChunk = 2048;
   const int size = static_cast<int>(keys.size());
-  const auto for_steps = [size, key = keys.data()](int chunk, const auto& visit) {
+  const auto for_steps = [=, key = keys.data()](int chunk, const auto& visit) {
     const Sieve sieve(kChunk);
     const auto exists = [key](int step) { return key[step] != kNoStep; };
     for (const int step : sieve(chunk * kChunk, std::min(size, (chunk + 1) * kChunk), exists))

@@ -145,16 +145,26 @@ std::pair<Population, bool> play(const float* payoff, int n, const std::vector<i
   return {survivors(population, payoff, n, {}, 0), false};
 }
 
+Buffer<float> scaled_to_one(const float* payoff, size_t entries) {
+  Buffer<float> scaled(entries);
+  vectorized([=, out = scaled.data()] {
+    // Magnitudes order as their bits do, and a maximum of integers vectorises.
+    int32_t bits = bit_cast<int32_t>(1e-37f);
+    for (size_t i = 0; i < entries; ++i) bits = std::max(bits, bit_cast<int32_t>(std::abs(payoff[i])));
+    const float largest = bit_cast<float>(bits);
+    RGBDSEG_SIMD
+    for (size_t i = 0; i < entries; ++i) {
+      const float value = payoff[i] / largest;
+      out[i] = std::abs(value) < kNegligible ? 0 : value;
+    }
+  });
+  return scaled;
+}
+
 }  // namespace
 
 Clusters peel_clusters(const float* payoff, int n, const Dynamics& dynamics, ThreadPool& pool) {
-  const size_t entries = static_cast<size_t>(n) * n;
-  float largest = 1e-37f;
-  for (size_t i = 0; i < entries; ++i) largest = greater(largest, std::abs(payoff[i]));
-  const Buffer<float> scaled(entries);
-  for (size_t i = 0; i < entries; ++i)
-    scaled[i] = std::abs(payoff[i]) / largest < kNegligible ? 0 : payoff[i] / largest;
-
+  const Buffer<float> scaled = scaled_to_one(payoff, static_cast<size_t>(n) * n);
   Clusters result{std::vector<int32_t>(n, -1), std::vector<float>(n, 1), {}};
   const auto next_cluster = [&] { return static_cast<int32_t>(result.converged.size()); };
   std::vector<int> players(n);

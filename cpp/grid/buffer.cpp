@@ -29,6 +29,8 @@ size_t size_class(size_t bytes) {
   return (bytes / step + 1) * step;
 }
 
+}  // namespace
+
 struct Shelf {
   std::array<Block, 96> blocks;  // oldest first
   size_t count = 0;
@@ -46,9 +48,17 @@ struct Shelf {
   }
 };
 
-thread_local Shelf shelf;
+static thread_local Shelf shelf;
+static thread_local std::unique_ptr<Shelf> spare_shelf;
 
-}  // namespace
+WorkerShelf::WorkerShelf() : shelf_(spare_shelf ? std::move(spare_shelf) : std::make_unique<Shelf>()) {}
+WorkerShelf::~WorkerShelf() { spare_shelf = std::move(shelf_); }
+
+void WorkerShelf::exchange() {
+  std::swap(shelf.blocks, shelf_->blocks);
+  std::swap(shelf.count, shelf_->count);
+  std::swap(shelf.bytes, shelf_->bytes);
+}
 
 Block acquire_block(size_t bytes) {
   if (kRecycle) bytes = size_class(bytes);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -18,6 +19,20 @@ struct Block {
 
 Block acquire_block(size_t bytes);
 void release_block(Block block) noexcept;
+
+struct Shelf;
+
+// The kept blocks of a worker. It ends with each call, so the thread that starts it holds them in between.
+class WorkerShelf {
+ public:
+  WorkerShelf();
+  ~WorkerShelf();
+  // Exchanges them with the current thread's. The worker calls this first and last.
+  void exchange();
+
+ private:
+  std::unique_ptr<Shelf> shelf_;
+};
 
 template <class T>
 class Buffer {

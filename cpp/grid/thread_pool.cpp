@@ -35,8 +35,10 @@ ThreadPool::ThreadPool(int threads, std::function<void()> on_poll, std::function
   try {
     for (int i = 1; i < threads; ++i) {
       keep_off_this_core(workers_.emplace_back([this, i, first = std::exchange(errand, {})] {
+        if (i == 1) first_workers_shelf_.exchange();
         if (first) first();
         serve(i);
+        if (i == 1) first_workers_shelf_.exchange();
       }));
     }
   } catch (const std::system_error&) {

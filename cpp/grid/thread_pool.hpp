@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "grid/buffer.hpp"
 #include "grid/dispatch.hpp"
 #include "grid/image.hpp"
 
@@ -66,6 +67,7 @@ class ThreadPool {
   std::atomic<bool> closing_{false};
   std::atomic<bool> failed_{false};
   std::exception_ptr error_;
+  WorkerShelf first_workers_shelf_;
   std::vector<std::thread> workers_;
 };
 
