@@ -116,6 +116,15 @@ def test_a_correction_reaches_the_plot_and_then_the_later_days(days, tmp_path, c
     assert (out / "day2/result.json").read_bytes() == index
 
 
+def test_a_first_frame_that_was_corrected_in_python_keeps_its_ids(days, tmp_path, curves):
+    folder, out = days(day1=tray(2), day2=tray(3)), tmp_path / "out"
+    segment_folder(folder, out, method="leaves", track=True)
+    result = open_results(out)[0].load()
+    result.regroup(np.flatnonzero(result.plant_of == 1), 9).save(out / "day1")
+    segment_folder(folder, out, method="leaves", track=True)
+    assert [row["plant_id"] for row in rows(out / "plants.csv")] == 2 * list("234569")
+
+
 def test_a_frame_that_was_checked_before_tracking_is_renumbered_and_keeps_its_outlines(
     days, tmp_path, curves
 ):

@@ -17,6 +17,7 @@ from rgbdseg._base.checks import check_integer
 from rgbdseg._base.progress import progress_bar
 from rgbdseg._base.threads import available_cores
 from rgbdseg.batch.experiment import Experiment
+from rgbdseg.batch.following import Following
 from rgbdseg.batch.guard import check_output
 from rgbdseg.batch.manifest import Manifest
 from rgbdseg.batch.pools import dask_pool, thread_pool
@@ -143,8 +144,9 @@ def segment_folder(
             Summary(store, experiment, with_coco="coco" in choices.export) as summary,
             progress_bar(len(frames), "frame", shown=progress is not False) as bar,
         ):
-            work = Work(choices, stamp, store, resumes=bool(manifest.fields), grid=grid)
-            for number, task in enumerate((work.tracked if track else work.separately)(pool, frames), 1):
+            work = Work(choices, stamp, store, resumes=bool(manifest.fields))
+            process = Following(work, grid).tracked if track else work.separately
+            for number, task in enumerate(process(pool, frames), 1):
                 _count(report, task, store)
                 if task.parts is None:
                     bar.set_postfix(failed=len(report.failures), refresh=False)

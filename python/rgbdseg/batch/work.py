@@ -6,26 +6,22 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rgbdseg._base.errors import one_line
 from rgbdseg._base.overwriting import CURE
-from rgbdseg.batch.following import Follower
 from rgbdseg.batch.pools import Pool
 from rgbdseg.batch.stamps import digest, frame_digest, images_digest
 from rgbdseg.batch.store import Store
 from rgbdseg.geometry.frame import Frame
-from rgbdseg.geometry.pots import PotGrid
 from rgbdseg.geometry.workspace import Workspace
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
 from rgbdseg.results.inventory import COCO_FILE, FRAME_FILE, ID_IMAGES, TABLES, Inventory
 from rgbdseg.results.segmentation import Segmentation
-from rgbdseg.tracking import Tracker
 
 
 @dataclass(frozen=True)
@@ -73,79 +69,17 @@ class Work:
     choices_stamp: str
     store: Store
     resumes: bool
-    grid: PotGrid | None = None
 
     def separately(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
-        return _apply(pool, map(Task, frames), self._identify, self._reuse, self._segment, self._save)
+        return apply_steps(pool, map(Task, frames), self.identify, self.reuse, self.segment, self.save)
 
-    def tracked(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
-        """Ids depend on all earlier frames, so the tracker sees even those whose results are kept."""
-        if all(task.parts is not None for task in self._as_saved(pool, frames)):
-            return self._as_saved(pool, frames)
-        segmented = _apply(pool, map(Task, frames), self._identify, self._find_correction, self._segment)
-        return _apply(pool, self._followed(self._chained(segmented)), self._reuse, self._save)
-
-    def _as_saved(self, pool: Pool, frames: Sequence[FrameFiles]) -> Iterator[Task]:
-        identified = _apply(pool, map(Task, frames), self._identify, self._find_correction)
-        return _apply(pool, self._chained(identified), self._reuse_if_in_step)
-
-    def _sequence(self, task: Task) -> str:
-        """Each series of leaves, and each scene of objects, has ids of its own."""
-        return task.files.series if self.choices.method.finds_leaves else task.files.scene
-
-    def _chained(self, tasks: Iterator[Task]) -> Iterator[Task]:
-        """Each stamp takes in those of the good frames before it, and their corrections."""
-        for _, sequence in groupby(tasks, key=self._sequence):
-            past = ""
-            for task in sequence:
-                stamp = digest(past, task.stamp)
-                past = digest(stamp, task.correction) if task.error is None else past
-                yield replace(task, stamp=stamp)
-
-    def _followed(self, tasks: Iterator[Task]) -> Iterator[Task]:
-        for _, sequence in groupby(tasks, key=self._sequence):
-            follow = partial(self._follow, Follower(Tracker(self.choices.method, grid=self.grid)))
-            yield from (_take_steps([follow], task) for task in sequence)
-
-    def _follow(self, follower: Follower, task: Task) -> Task:
-        assert task.result is not None
-        saved = Inventory.find(self.store.folder(task.files.name)) if task.correction else None
-        if saved is None:
-            return replace(task, result=follower.follow(task.result))
-        corrected = self._load_edited(task, saved, task.result.frame)
-        renumbered = follower.take_in(corrected, is_current=saved.index.get("stamp") == task.stamp)
-        if renumbered is not None and saved.edited_files:
-            raise ValueError(
-                f"its edited result in {saved.folder} is kept, but has the ids of another run: save it with "
-                f"`rgbdseg review`, so that it can be renumbered, or {CURE}"
-            )
-        if renumbered is not None:
-            self.store.put(task.files.name, self._encode(task, renumbered))
-        return task
-
-    def _find_correction(self, task: Task) -> Task:
-        saved = (
-            Inventory.find(self.store.folder(task.files.name)) if self.choices.method.finds_leaves else None
-        )
-        if saved is None or self.store.overwrite or not (saved.checked or set(saved.edited) & set(ID_IMAGES)):
-            return task
-        return replace(
-            task,
-            correction=digest(saved.id_image("labels"), saved.id_image("objects"), saved.index.get("plants")),
-        )
-
-    def _reuse_if_in_step(self, task: Task) -> Task:
-        """A correction from another run needs the tracker, to see whether its ids still hold."""
-        saved = Inventory.find(self.store.folder(task.files.name)) if task.correction else None
-        return task if saved and saved.index.get("stamp") != task.stamp else self._reuse(task)
-
-    def _identify(self, task: Task) -> Task:
+    def identify(self, task: Task) -> Task:
         images = images_digest(task.files)
         return replace(
             task, images=images, stamp=digest(self.choices_stamp, images, frame_digest(task.files))
         )
 
-    def _reuse(self, task: Task) -> Task:
+    def reuse(self, task: Task) -> Task:
         saved = Inventory.find(self.store.folder(task.files.name))
         if saved is None:
             return task
@@ -161,10 +95,10 @@ class Work:
 
     def _keep(self, task: Task, saved: Inventory, edit: str) -> Task:
         """An edited result is measured again, so that the run's tables show it as it now is."""
-        result = self._load_edited(task, saved, task.files.read())
-        return Task(task.files, parts=edited_parts(saved, self._encode(task, result)), edit=edit)
+        result = self.load_edited(task, saved, task.files.read())
+        return Task(task.files, parts=edited_parts(saved, self.encode(task, result)), edit=edit)
 
-    def _load_edited(self, task: Task, saved: Inventory, frame: Frame) -> Segmentation:
+    def load_edited(self, task: Task, saved: Inventory, frame: Frame) -> Segmentation:
         try:
             if not _is_of(saved, frame, task.images):
                 raise ValueError(f"the frame's images have changed since: {CURE}")
@@ -173,7 +107,7 @@ class Work:
             raise ValueError(f"its edited result in {saved.folder} is kept, but {one_line(error)}") from None
         return replace(result, of_leaves=self.choices.method.finds_leaves)
 
-    def _segment(self, task: Task) -> Task:
+    def segment(self, task: Task) -> Task:
         choices = self.choices
         result = segment(
             task.files.read(), method=choices.method, mask=choices.mask, depth_range=choices.depth_range,
@@ -181,13 +115,13 @@ class Work:
         )  # fmt: skip
         return replace(task, result=result)
 
-    def _save(self, task: Task) -> Task:
+    def save(self, task: Task) -> Task:
         assert task.result is not None
-        files = self._encode(task, task.result)
+        files = self.encode(task, task.result)
         self.store.put(task.files.name, files)
         return Task(task.files, parts=_parts(files))
 
-    def _encode(self, task: Task, result: Segmentation) -> dict[str, bytes]:
+    def encode(self, task: Task, result: Segmentation) -> dict[str, bytes]:
         return result.to_files(
             threads=1, keep_frame=self.choices.keep_frames, export=self.choices.export,
             cup_diameter=self.choices.cup_diameter, image_name=task.files.image_name,
@@ -195,15 +129,15 @@ class Work:
         )  # fmt: skip
 
 
-def _apply(pool: Pool, tasks: Iterator[Task], *steps: Callable[[Task], Task]) -> Iterator[Task]:
+def apply_steps(pool: Pool, tasks: Iterator[Task], *steps: Callable[[Task], Task]) -> Iterator[Task]:
     return pool.map(
-        partial(_take_steps, steps),
+        partial(take_steps, steps),
         tasks,
         lambda task: task.failed("its workers died: give them more memory"),
     )
 
 
-def _take_steps(steps: Sequence[Callable[[Task], Task]], task: Task) -> Task:
+def take_steps(steps: Sequence[Callable[[Task], Task]], task: Task) -> Task:
     try:
         for step in steps:
             if task.error is None and task.parts is None:

@@ -71,7 +71,8 @@ def read_plant_names(path: Path, grid: PotGrid | None, series: Collection[str]) 
         except ValueError as error:
             raise ValueError(f"{path}, line {line}: {error}") from None
     if not cells:
-        raise ValueError(f"{path} names none of the plants, whose series are such as {min(series)!r}")
+        cause = f"give series such as {min(series)!r}" if table.rows else "it has only a header"
+        raise ValueError(f"{path} names none of the plants: {cause}")
     return PlantNames(tuple(table.header[at] for at in own), cells)
 
 
