@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 from days.drawn import plants_in, tray
 from rgbdseg import PotGrid, Segmentation
@@ -70,6 +71,29 @@ def test_from_a_folder_of_days_to_tables_and_pictures(days, tmp_path, command):
     (tmp_path / "out/growth.png").write_bytes(b"my own figure")
     status, _, errors = command(*words, "-o", tmp_path / "out")
     assert status == 1 and "growth.png" in errors and "--overwrite" in errors
+
+
+@pytest.mark.parametrize("orientation", [3, 6, 7, 8])
+def test_the_grid_is_as_a_viewer_shows_the_picture(orientation, tmp_path, curves):
+    stored, tags = tray(2, empty=[1, 2]), Image.Exif()
+    tags[274] = orientation
+    (tmp_path / "days").mkdir()
+    Image.fromarray(stored.color).save(tmp_path / "days/a.jpg", exif=tags, quality=95)
+    pots = Image.fromarray(np.uint8([[0, 0, 1], [1, 1, 1]]))
+    pots.getexif()[274] = orientation
+    shown = np.array(ImageOps.exif_transpose(pots))
+    segment_folder(tmp_path / "days", tmp_path / "out", method="leaves", grid=shown.shape)
+    assert [int(row["plant_id"]) for row in rows(tmp_path / "out/plants.csv")] == list(
+        np.flatnonzero(shown) + 1
+    )
+
+
+def test_trays_that_the_names_do_not_tell_apart_are_pointed_out(days, tmp_path, command, curves):
+    times = "20240313_090000", "20240313_090112", "20240314_090500"
+    printed = command(
+        "segment", days(**dict.fromkeys(times, tray(1, 1, 1))), "--method", "leaves", "-o", tmp_path / "out"
+    )[1]
+    assert "'20240313_090000' and '20240313_090112' were taken minutes apart" in printed
 
 
 def test_series_share_neither_ids_nor_curves(days, tmp_path, curves):

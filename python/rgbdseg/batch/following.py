@@ -16,6 +16,7 @@ from rgbdseg.batch.stamps import digest
 from rgbdseg.batch.work import Task, Work, apply_steps, take_steps
 from rgbdseg.geometry.pots import PotGrid
 from rgbdseg.io.folders import FrameFiles
+from rgbdseg.io.images import orientation_of
 from rgbdseg.results.inventory import ID_IMAGES, Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
@@ -53,8 +54,11 @@ class Following:
 
     def _followed(self, tasks: Iterator[Task]) -> Iterator[Task]:
         for _, sequence in groupby(tasks, key=self._sequence):
-            tracker, is_first = Tracker(self.work.choices.method, grid=self.grid), True
+            is_first = True
             for task in sequence:
+                if is_first:
+                    grid = self.grid and replace(self.grid, orientation=orientation_of(task.files.color))
+                    tracker = Tracker(self.work.choices.method, grid=grid)
                 followed = take_steps([partial(self._follow, tracker, is_first)], task)
                 is_first &= followed.error is not None
                 yield followed

@@ -28,7 +28,7 @@ from rgbdseg.cli.ros_options import add_ros_options, ros_options
 from rgbdseg.geometry.pots import PotGrid, as_grid
 from rgbdseg.geometry.workspace import as_workspace
 from rgbdseg.io.frames import read_frame
-from rgbdseg.io.images import read_mask
+from rgbdseg.io.images import orientation_of, read_mask
 from rgbdseg.io.ros.storage import is_bag
 from rgbdseg.methods.base import Method
 from rgbdseg.pipeline import segment
@@ -89,7 +89,7 @@ def _chosen_grid(args: argparse.Namespace, method: Method) -> PotGrid | None:
     if args.grid is None and args.grid_box:
         raise ValueError("--grid-box says where a grid lies: give its rows and columns too, as in --grid 4x6")
     grid = as_grid(args.grid, of_leaves=method.finds_leaves)
-    return grid and PotGrid(grid.rows, grid.columns, args.grid_box)
+    return grid and PotGrid(grid.rows, grid.columns, args.grid_box, orientation_of(args.color))
 
 
 def _segment_frame(args: argparse.Namespace, method: Method) -> int:

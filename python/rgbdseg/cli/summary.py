@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 
@@ -12,9 +13,10 @@ from rgbdseg.cli.report import describe_unit, printable
 from rgbdseg.evaluation.inspection import Reading, inspect_frame
 from rgbdseg.io.dates import DAY_SECONDS
 from rgbdseg.io.folders import FrameFiles, Listing
+from rgbdseg.io.layout.dating import in_series
 
 FRAMES_READ_BY_RUNS = 4
-_MOST_LINES = 8
+_MOST_LINES, _BURST_SECONDS = 8, 600
 
 
 def read_some(frames: Sequence[FrameFiles], most: int, *, with_labels: bool) -> list[Reading]:
@@ -30,7 +32,24 @@ def summarise(frames: Listing, *, with_labels: bool = False, with_series: bool =
         text += "\n" + printable(
             f"series: {len(counts)}, each with its own plants: {', '.join(_capped(named))}"
         )
+    if with_series and (burst := _first_burst(frames)):
+        text += "\n" + printable(
+            f"warning: {burst[0].name!r} and {burst[1].name!r} were taken minutes apart, and count as "
+            "the same plants: if they show two trays, give each tray its own subfolder"
+        )
     return text
+
+
+def _first_burst(frames: Listing) -> tuple[FrameFiles, FrameFiles] | None:
+    """Two pictures of one visit, in a series whose visits are days apart."""
+    timed = [files for files in in_series(frames) if files.timestamp is not None]
+    gaps = [
+        (abs((b.timestamp or 0) - (a.timestamp or 0)), a, b)
+        for a, b in pairwise(timed)
+        if a.series == b.series
+    ]
+    bursts = [(a, b) for gap, a, b in gaps if gap < _BURST_SECONDS]
+    return bursts[0] if bursts and any(gap > 0.75 * DAY_SECONDS for gap, *_ in gaps) else None
 
 
 def describe_folder(frames: Listing, readings: Sequence[Reading]) -> str:

@@ -28,6 +28,8 @@ class PotGrid:
         rows, columns: how many pots there are down the picture, and across it.
         box: (left, top, right, bottom) of the tray in the first picture, in pixels. By default the plants
             show where it is.
+        orientation: the first picture's EXIF tag, from 1 to 8, if all this is as a viewer turns it. The
+            commands and `segment_folder` read it from the file.
 
     The pots are numbered along the rows, from 1, and each plant has its pot's number as its id.
 
@@ -38,10 +40,12 @@ class PotGrid:
     rows: int
     columns: int
     box: tuple[float, float, float, float] | None = None
+    orientation: int = 1
 
     def __post_init__(self) -> None:
         for name in ("rows", "columns"):
             vars(self)[name] = check_integer(f"the grid's {name}", getattr(self, name), 1, MOST_POTS_ALONG)
+        check_integer("the grid's orientation", self.orientation, 1, 8)
         if self.box is not None:
             box = tuple(check_number("the grid's box", edge, -1e6, 1e6) for edge in self.box)
             if len(box) != 4 or box[2] - box[0] < self.columns or box[3] - box[1] < self.rows:
@@ -70,6 +74,17 @@ class PotGrid:
 
     def locate(self, plants: Places, areas: Doubles, shape: tuple[int, int]) -> Pots:
         """From the centres and areas of the plants in a picture of this (height, width)."""
+        # A viewer's picture has its own corner, and its own directions across and down.
+        shown = shape[::-1] if self.orientation > 4 else shape
+        right, below = (1j, 1 + 0j) if self.orientation > 4 else (1 + 0j, 1j)
+        flips = self.orientation in (2, 3, 6, 7), self.orientation in (3, 4, 7, 8)
+        corner = flips[0] * shown[1] * right + flips[1] * shown[0] * below
+        right, below = -right if flips[0] else right, -below if flips[1] else below
+        seen = ((plants - corner) / right).real + 1j * ((plants - corner) / below).real
+        first, across, down = (z.real * right + z.imag * below for z in self._fit(seen, areas, shown)[1:])
+        return Pots(self, corner + first, across, down)
+
+    def _fit(self, plants: Places, areas: Doubles, shape: tuple[int, int]) -> Pots:
         if self.box is not None:
             left, top, right, bottom = self.box
             across, down = (right - left) / self.columns, 1j * (bottom - top) / self.rows

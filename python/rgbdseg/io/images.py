@@ -71,9 +71,16 @@ def image_shape(path: PathLike) -> tuple[int, int]:
 
 def is_shown_sideways(path: PathLike) -> bool:
     """Whether viewers give the image a quarter turn."""
+    return orientation_of(path) > 4
+
+
+def orientation_of(path: PathLike) -> int:
+    """The EXIF tag by which viewers turn the image: 1, for not at all, to 8."""
+    if not Path(path).is_file():
+        return 1
     with Path(path).open("rb") as file:
         header = read_header(file)
-    return header is not None and header.orientation in (5, 6, 7, 8)
+    return header.orientation if header is not None and header.orientation in range(1, 9) else 1
 
 
 def pfm_factor(path: PathLike) -> float:

@@ -13,14 +13,15 @@ _SUBJECT_WORDS = vocabulary(
     "plant pot tray flat plate well plot bench box rep replicate line genotype accession sample treatment "
     "camera cam view side angle position pos id"
 )
+_CAMERA_WORDS = vocabulary("img image dsc pxl photo")
 _SEPARATORS = re.compile(r"([\s._/-]+)")
 
 
 def dated_series(rests: Sequence[str], times: Sequence[Hashable]) -> list[str]:
-    """From names without their dates. A camera's running number is dropped too.
+    """From names without their dates. A camera's prefix and running number are dropped too.
 
     >>> dated_series(["tray1__IMG_0412", "tray2__IMG_0413", "tray1__IMG_0420", "tray2__IMG_0421"], range(4))
-    ['tray1_IMG', 'tray2_IMG', 'tray1_IMG', 'tray2_IMG']
+    ['tray1', 'tray2', 'tray1', 'tray2']
     """
     parts = [_SEPARATORS.split(tidied(rest)) for rest in rests]
     for rows in _groups(map(len, parts)):
@@ -39,7 +40,7 @@ def dated_series(rests: Sequence[str], times: Sequence[Hashable]) -> list[str]:
             if len(shots) == len(rows) or (place == last and len(values) == len(rows)):
                 for row in rows:
                     parts[row][place] = ""
-    return [tidied("".join(own)) for own in parts]
+    return [tidied("".join(part for part in own if part.lower() not in _CAMERA_WORDS)) for own in parts]
 
 
 def numbered_series(names: Sequence[str]) -> list[str]:
