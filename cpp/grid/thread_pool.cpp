@@ -4,29 +4,12 @@
 #include <system_error>
 #include <utility>
 
-#ifdef __linux__
-#include <pthread.h>
-#include <sched.h>
-#endif
+#include "grid/cores.hpp"
 
 namespace rgbdseg {
-namespace {
-
-// After an idle spell, as between a camera's frames, Linux queues a new thread behind its parent, and
-// moves it to a free core only when the frame is nearly done.
-void keep_off_this_core([[maybe_unused]] std::thread& worker) {
-#ifdef __linux__
-  cpu_set_t cores;
-  const int own = sched_getcpu();
-  if (own < 0 || own >= CPU_SETSIZE || sched_getaffinity(0, sizeof cores, &cores) != 0) return;
-  CPU_CLR(own, &cores);
-  if (CPU_COUNT(&cores) > 0) pthread_setaffinity_np(worker.native_handle(), sizeof cores, &cores);
-#endif
-}
-
-}  // namespace
 
 using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
 ThreadPool::ThreadPool(int threads, std::function<void()> on_poll, std::function<void()> errand)
@@ -47,6 +30,7 @@ ThreadPool::ThreadPool(int threads, std::function<void()> on_poll, std::function
 }
 
 ThreadPool::~ThreadPool() {
+  for (auto& worker : workers_) lend_this_core(worker);  // while they are sure to be alive
   {
     std::lock_guard lock(mutex_);
     closing_ = true;
@@ -96,11 +80,25 @@ void ThreadPool::for_each(int count, const std::function<void(int)>& task) {
   wake_.notify_all();
   while (run_one_task(0)) {
   }
-  while (unfinished_ > 0) {
-    attempt([] {});
-    std::this_thread::yield();
-  }
+  await_workers();
   if (failed_.exchange(false)) std::rethrow_exception(error_);
+}
+
+// Yielding here would hand another program the rest of the time slice, which is longer than a frame takes.
+void ThreadPool::await_workers() {
+  while (unfinished_ > 0) {
+    const auto patience = Clock::now() + microseconds(20);
+    while (unfinished_ > 0 && Clock::now() < patience) attempt([] {});
+    for (size_t i = 0; i < workers_.size() && unfinished_ > 0; ++i) {
+      const std::atomic<bool>& working = shares_[i + 1].working;
+      if (!working || !lend_this_core(workers_[i])) continue;
+      while (working) {
+        attempt([] {});
+        std::this_thread::sleep_for(microseconds(10));
+      }
+      keep_off_this_core(workers_[i]);
+    }
+  }
 }
 
 bool ThreadPool::run_one_task(int thread) {
@@ -123,8 +121,10 @@ bool ThreadPool::run_one_task(int thread) {
 void ThreadPool::serve(int thread) {
   const auto has_news = [this] { return unclaimed_ > 0 || closing_; };
   while (!closing_) {
+    shares_[thread].working = true;
     while (run_one_task(thread)) {
     }
+    shares_[thread].working = false;
     // Stages follow each other within microseconds, sooner than a sleeping thread wakes.
     const auto give_up = Clock::now() + milliseconds(1);
     while (!has_news() && Clock::now() < give_up) std::this_thread::yield();

@@ -48,6 +48,7 @@ class ThreadPool {
   template <class F>
   void attempt(const F& work);
   bool run_one_task(int thread);
+  void await_workers();
   void serve(int thread);
 
   const std::thread::id caller_ = std::this_thread::get_id();
@@ -60,6 +61,7 @@ class ThreadPool {
   struct alignas(64) Share {
     std::atomic<int> next{0};
     int end = 0;
+    std::atomic<bool> working{false};  // whether its thread may hold a task
   };
   std::vector<Share> shares_;
   std::atomic<int> unclaimed_{0};

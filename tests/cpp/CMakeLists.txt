@@ -8,7 +8,8 @@ add_test(NAME unit_tests COMMAND unit_tests)
 # ThreadSanitizer must see all the code that it runs, so the pool is compiled again, by itself.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(grid ${PROJECT_SOURCE_DIR}/cpp/grid)
-  add_executable(race_tests main.cpp thread_pool.cpp ${grid}/thread_pool.cpp ${grid}/buffer.cpp ${grid}/dispatch.cpp)
+  add_executable(race_tests main.cpp thread_pool.cpp ${grid}/thread_pool.cpp ${grid}/cores.cpp ${grid}/buffer.cpp
+                            ${grid}/dispatch.cpp)
   target_compile_features(race_tests PRIVATE cxx_std_17)
   target_include_directories(race_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp)
   target_compile_options(race_tests PRIVATE -fsanitize=thread -O1 -g1)

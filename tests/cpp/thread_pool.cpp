@@ -6,6 +6,10 @@
 #include <ostream>
 #include <stdexcept>
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include "grid/buffer.hpp"
 
 using namespace rgbdseg;
@@ -47,6 +51,28 @@ TEST_CASE("a worker that has gone to sleep wakes for the next job") {
   at_once(pool, [&](int i) { ids[i] = std::this_thread::get_id(); });
   CHECK(ids[0] != ids[1]);
 }
+
+#ifdef __linux__
+TEST_CASE("lending a core to a stalled worker leaves the caller's own cores as they were") {
+  const auto allowed_cores = [] {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return cores;
+  };
+  const cpu_set_t before = allowed_cores();
+  const auto caller = std::this_thread::get_id();
+  {
+    ThreadPool pool(2);
+    for (int job = 0; job < 5; ++job) {
+      at_once(pool, [&](int) {
+        if (std::this_thread::get_id() != caller) std::this_thread::sleep_for(milliseconds(2));
+      });
+    }
+  }
+  const cpu_set_t after = allowed_cores();
+  CHECK(CPU_EQUAL(&before, &after));
+}
+#endif
 
 TEST_CASE("an exception reaches the caller, and the pool still works") {
   ThreadPool pool(3);
