@@ -12,6 +12,11 @@ else()
   target_compile_options(rgbdseg_core PUBLIC /utf-8)
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # It would interleave two rounds of a loop around a vector loop, and then fail to vectorise them.
+  target_compile_options(rgbdseg_core PRIVATE -fno-loop-unroll-and-jam)
+endif()
+
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Kernels use & and | on conditions on purpose: a branch would stop them from vectorising.
   target_compile_options(rgbdseg_core PUBLIC -Wno-unknown-warning-option -Wno-bitwise-instead-of-logical

@@ -4,16 +4,24 @@
 #include "png/filters.hpp"
 
 namespace rgbdseg {
+namespace {
+
+template <class T>
+Array<float> depth_to_metres(const Array<T>& raw, double metres_per_unit) {
+  const auto values = view<T>(raw, "depth");
+  Output<float> metres(values.width, values.height);
+  run_released(1, [&](ThreadPool&) { to_metres(values, metres_per_unit, metres.image); });
+  return metres.array;
+}
+
+}  // namespace
 
 void bind_grid(py::module_& module) {
   module.def("instruction_set", &instruction_set_name);
 
-  module.def("to_metres", [](const Array<float>& raw, double metres_per_unit) {
-    const auto values = view<float>(raw, "depth");
-    Output<float> metres(values.width, values.height);
-    run_released(1, [&](ThreadPool&) { to_metres(values, metres_per_unit, metres.image); });
-    return metres.array;
-  });
+  // Any other type becomes float, the first of the two.
+  module.def("to_metres", &depth_to_metres<float>);
+  module.def("to_metres", &depth_to_metres<uint16_t>);
 
   module.def("relabel", [](const Array<int32_t>& labels, const Array<int32_t>& table) {
     const auto ids = view_ids(labels, table.size());

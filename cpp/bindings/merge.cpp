@@ -63,7 +63,7 @@ void bind_merge(py::module_& module) {
   py::class_<merge::Model>(module, "MergeModel").def(py::init(&make_model));
 
   module.def("merge_features", [](size_t stage, bool guided) {
-    const auto lists = merge::list_features(guided);
+    const auto& lists = merge::list_features(guided);
     py::list features;
     for (const merge::Feature& feature : lists.at(stage).features())
       features.append(py::make_tuple(feature.name, feature.meaning, feature.scale));

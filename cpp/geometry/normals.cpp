@@ -5,6 +5,7 @@
 
 #include "grid/dispatch.hpp"
 #include "grid/math.hpp"
+#include "grid/select.hpp"
 
 namespace rgbdseg {
 
@@ -22,25 +23,25 @@ float estimate_noise(const Plane<float>& values, int lag) {
     }
   }
   // A trimmed mean, since quantised values often have a median error of zero.
-  const auto kept = errors.begin() + errors.size() * 3 / 4;
-  if (kept == errors.begin()) return 0;
-  std::nth_element(errors.begin(), kept, errors.end());
+  float* const kept = errors.data() + errors.size() * 3 / 4;
+  if (kept == errors.data()) return 0;
+  select_nth(errors.data(), kept, errors.data() + errors.size());
   // Whole numbers add to the same sum in any order, and libraries differ in the order they leave.
   int64_t sum = 0;
-  for (auto error = errors.begin(); error != kept; ++error) sum += static_cast<int64_t>(*error * 0x1p30f);
-  return 1.56f * 0x1p-30f * static_cast<float>(sum) / static_cast<float>(kept - errors.begin());
+  for (const float* error = errors.data(); error != kept; ++error)
+    sum += static_cast<int64_t>(*error * 0x1p30f);
+  return 1.56f * 0x1p-30f * static_cast<float>(sum) / static_cast<float>(kept - errors.data());
 }
 
 namespace {
 
-void fit_row(const Plane<float>& inverse_depth, Pinhole camera, float noise, int y,
-             const NormalMap& normals) {
-  const float* centre = inverse_depth.row(y);
-  const int pitch = inverse_depth.pitch, width = inverse_depth.width;
-  float *nx = normals.x.row(y), *ny = normals.y.row(y), *nz = normals.z.row(y),
-        *residual = normals.residual.row(y);
+void fit_run(const Plane<float>& inverse_depth, Pinhole camera, float noise, int first, int y, int count,
+             NormalRun& normals) {
+  const float* centre = &inverse_depth(first, y);
+  const int pitch = inverse_depth.pitch;
+  float *nx = normals.x, *ny = normals.y, *nz = normals.z, *residual = normals.residual;
   RGBDSEG_SIMD
-  for (int x = 0; x < width; ++x) {
+  for (int x = 0; x < count; ++x) {
     const float own = centre[x];
     const float near_limit = lesser(continuity_limit(own, 1.2f, camera.fx, noise), own / 2);
     const float far_limit = lesser(continuity_limit(own, 2.f, camera.fx, noise), own / 2);
@@ -68,7 +69,8 @@ void fit_row(const Plane<float>& inverse_depth, Pinhole camera, float noise, int
     const float xx = sxx - sx * mx + 0.1f, yy = syy - sy * my + 0.1f, xy = sxy - sx * my;
     const float xd = sxd - sx * md, yd = syd - sy * md, inverse = 1 / (xx * yy - xy * xy);
     const float gx = (yy * xd - xy * yd) * inverse, gy = (xx * yd - xy * xd) * inverse;
-    const float a = gx * camera.fx, b = gy * camera.fy, c = own - gx * (x - camera.cx) - gy * (y - camera.cy);
+    const float a = gx * camera.fx, b = gy * camera.fy,
+                c = own - gx * (first + x - camera.cx) - gy * (y - camera.cy);
     const float scale = (own > 0 ? -1.f : 0.f) / std::sqrt(a * a + b * b + c * c + 1e-20f);
     nx[x] = a * scale, ny[x] = b * scale, nz[x] = c * scale;
     residual[x] = std::sqrt(greater(sdd - sd * md - gx * xd - gy * yd, 0) * share);
@@ -77,14 +79,18 @@ void fit_row(const Plane<float>& inverse_depth, Pinhole camera, float noise, int
 
 }  // namespace
 
-void fit_normals(const Plane<float>& inverse_depth, Pinhole camera, float noise, int begin, int end,
-                 const NormalMap& normals) {
+void fit_normals(const Plane<float>& inverse_depth, Pinhole camera, float noise, int first, int y,
+                 NormalRun& normals) {
   vectorized([&] {
-    for (int y = begin; y < end; ++y) {
-      fit_row(inverse_depth, camera, noise, y, normals);
-      for (const auto* plane : {&normals.x, &normals.y, &normals.z, &normals.residual})
-        plane->fill_margin(y, 0);
+    const float* values = &inverse_depth(first, y);
+    const int count = std::min(NormalRun::kLength, inverse_depth.width - first);
+    int solid = 0;
+    for (int x = 0; x < count; ++x) solid |= values[x] > 0;
+    if (!solid) {
+      normals = {};
+      return;
     }
+    fit_run(inverse_depth, camera, noise, first, y, count, normals);
   });
 }
 

@@ -15,17 +15,16 @@ inline float continuity_limit(float inverse_depth, float distance, float focal, 
   return inverse_depth * (3.5f * distance / focal) + 3 * noise;
 }
 
-struct NormalMap {
-  NormalMap() = default;
-  NormalMap(int width, int height)
-      : x(width, height), y(width, height), z(width, height), residual(width, height) {}
-
-  Plane<float> x, y, z;   // unit and towards the camera, or zero without depth
-  Plane<float> residual;  // the fit's root mean square error, in inverse depth
+// The planes at some neighbouring pixels of a row.
+struct NormalRun {
+  static constexpr int kLength = 32;
+  alignas(64) float x[kLength], y[kLength], z[kLength];  // unit and towards the camera, or zero without depth
+  float residual[kLength];                               // the fit's root mean square error, in inverse depth
 };
 
-// Fits a plane to the 5×5 window of each pixel in the given rows, skipping holes and jumps.
-void fit_normals(const Plane<float>& inverse_depth, Pinhole camera, float noise, int begin, int end,
-                 const NormalMap& normals);
+// Fits a plane to the 5×5 window of each pixel from (first, y) on, as far as the run and the row reach,
+// skipping holes and jumps.
+void fit_normals(const Plane<float>& inverse_depth, Pinhole camera, float noise, int first, int y,
+                 NormalRun& normals);
 
 }  // namespace rgbdseg

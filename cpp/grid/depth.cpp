@@ -6,12 +6,15 @@
 #include <vector>
 
 #include "grid/dispatch.hpp"
+#include "grid/select.hpp"
 
 namespace rgbdseg {
+namespace {
 
 using Limits = std::numeric_limits<float>;
 
-void to_metres(Image<const float> raw, double metres_per_unit, Image<float> metres) {
+template <class T>
+void scale_depth(Image<const T> raw, double metres_per_unit, Image<float> metres) {
   vectorized([=] {
     const int size = raw.size();
     RGBDSEG_SIMD
@@ -23,9 +26,20 @@ void to_metres(Image<const float> raw, double metres_per_unit, Image<float> metr
   });
 }
 
+}  // namespace
+
+void to_metres(Image<const float> raw, double metres_per_unit, Image<float> metres) {
+  scale_depth(raw, metres_per_unit, metres);
+}
+
+void to_metres(Image<const uint16_t> raw, double metres_per_unit, Image<float> metres) {
+  scale_depth(raw, metres_per_unit, metres);
+}
+
 float median_depth(Image<const float> depth) {
   constexpr size_t kEnough = 200;
   std::vector<float> sample;
+  sample.reserve(4096);
   for (int step = (depth.size() / 3000) | 1;; step = (step / 8) | 1) {
     // A step that shares a factor with the width would visit only a few columns.
     while (std::gcd(step, depth.width) > 1) --step;
@@ -36,8 +50,8 @@ float median_depth(Image<const float> depth) {
     if (sample.size() >= kEnough || step == 1) break;
   }
   if (sample.empty()) return Limits::quiet_NaN();
-  const auto middle = sample.begin() + sample.size() / 2;
-  std::nth_element(sample.begin(), middle, sample.end());
+  float* const middle = sample.data() + sample.size() / 2;
+  select_nth(sample.data(), middle, sample.data() + sample.size());
   return *middle;
 }
 

@@ -6,7 +6,17 @@ namespace rgbdseg {
 
 void relabel(Image<const int32_t> labels, const int32_t* table, Image<int32_t> result, ThreadPool& pool) {
   pool.for_ranges(labels.size(), 1 << 15, [=](int begin, int end) {
-    RGBDSEG_SIMD
+    constexpr int kBlock = 32;  // most blocks lie within one segment, and need one look-up
+    for (; begin + kBlock <= end; begin += kBlock) {
+      const int32_t *old = &labels[begin], first = *old, value = table[first];
+      int32_t differs = 0, *renamed = &result[begin];
+      for (int i = 0; i < kBlock; ++i) differs |= old[i] ^ first;
+      if (differs) {
+        for (int i = 0; i < kBlock; ++i) renamed[i] = table[old[i]];
+      } else {
+        std::fill_n(renamed, kBlock, value);
+      }
+    }
     for (int i = begin; i < end; ++i) result[i] = table[labels[i]];
   });
 }

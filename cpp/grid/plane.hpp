@@ -25,13 +25,15 @@ struct Plane {
     std::fill(row(y) + width, y == height - 1 ? pixels.end() : row(y) + width + kMargin, value);
   }
 
-  // As fill_margin, with the nearest pixel's value.
-  void extend_margin(int y) const {
-    std::fill_n(row(y) - kMargin, kMargin, row(y)[0]);
-    std::fill_n(row(y) + width, kMargin, row(y)[width - 1]);
+  // As fill_margin, with beyond(the nearest pixel).
+  template <class Beyond>
+  void extend_margin(int y, const Beyond& beyond) const {
+    std::fill_n(row(y) - kMargin, kMargin, beyond(row(y)[0]));
+    std::fill_n(row(y) + width, kMargin, beyond(row(y)[width - 1]));
+    const T *first = row(y) - kMargin, *last = first + pitch;
     for (int i = 1; i <= kMargin; ++i) {
-      if (y == 0) std::copy_n(row(y) - kMargin, pitch, row(-i) - kMargin);
-      if (y == height - 1) std::copy_n(row(y) - kMargin, pitch, row(y + i) - kMargin);
+      if (y == 0) std::transform(first, last, row(-i) - kMargin, beyond);
+      if (y == height - 1) std::transform(first, last, row(y + i) - kMargin, beyond);
     }
   }
 

@@ -81,7 +81,7 @@ merge::Model assemble() {
     for (std::string name; unread.count(name = stages[stage] + std::to_string(layers.size()));)
       layers.push_back(take(name).layer());
     merge::bind_network(model, static_cast<merge::Stage>(stage), take(stages[stage] + "features").names(),
-                        std::move(layers));
+                        layers);
   }
 
   for (const char* name : {"version", "kind"}) unread.erase(name);

@@ -38,18 +38,14 @@ enum Measure {
   kMeasures
 };
 
-struct Border {
-  int32_t a, b;  // a < b
+struct BorderSums {
   float sums[kMeasures];
   float best_seed_logit;
-  float logit;  // that the regions belong together; NaN until judged
+};
 
-  float mean(Measure measure) const { return sums[measure] / greater(sums[kLength], 1); }
-
-  void rename(int new_a, int new_b) {
-    a = std::min(new_a, new_b), b = std::max(new_a, new_b);
-    for (int m = 0; m < kSignedMeasures; ++m) sums[m] *= new_a < new_b ? 1.f : -1.f;
-  }
+struct alignas(64) Border : BorderSums {
+  float logit;   // that the regions belong together; NaN until judged
+  int32_t a, b;  // a < b
 };
 
 // The borders of macropixels, in one list for each band of the grid. Only the pixel measures are set.

@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "grid/dispatch.hpp"
+#include "grid/transpose.hpp"
 
 namespace rgbdseg::merge {
 
@@ -54,13 +54,15 @@ class FeatureList {
 
 // Features that are computed once and copied into many rows.
 struct CachedFeatures {
+  void group(const char*, const char*) {}
+
   template <class Value>
   void operator()(const char*, float scale, Value value, const char*) {
     values.at(count++) = scale * static_cast<float>(value);
   }
 
-  std::array<float, 39> values;
-  int count;
+  std::array<float, 40> values{};
+  int count = 0;
 };
 
 // Writes one example's features into a lane of a batch.
@@ -93,12 +95,32 @@ class Row {
   int lane_, count_;
 };
 
-// Calls describe(lane, row) for all lanes as one vectorised loop, so it must be free of branches.
+// Writes the features that cached(lane) points to, and may spoil the next three columns. Returns the next
+// column.
+template <class Cached>
+int copy_lanes(Batch& batch, int first_column, const Cached& cached) {
+  const int count = cached(0)->count;
+  for (int first = 0; first < count; first += 4) {
+    to_lanes<4>(
+        kBatch, [&](int lane) { return &cached(lane)->values[first]; },
+        [&](int field) { return batch.values[first_column + first + field]; });
+  }
+  return first_column + count;
+}
+
+// Calls describe(lane, row) for all lanes as one vectorised loop, so it must be free of branches. Returns the
+// next column.
 template <class Describe>
-void describe_lanes(Batch& batch, int first_column, const Describe& describe) {
-  const auto describe_lane = [&](int lane) { describe(lane, Row(batch, lane, first_column)); };
+int describe_lanes(Batch& batch, int first_column, const Describe& describe) {
+  int next[kBatch];
+  const auto describe_lane = [&](int lane) {
+    Row row(batch, lane, first_column);
+    describe(lane, row);
+    next[lane] = row.count();
+  };
   RGBDSEG_SIMD
   for (int lane = 0; lane < kBatch; ++lane) describe_lane(lane);
+  return next[0];
 }
 
 }  // namespace rgbdseg::merge

@@ -27,7 +27,7 @@ class Graph {
   Buffer<Border> borders;
 
  private:
-  void combine_parallel_borders();
+  void measure_shapes(ThreadPool& pool);
 
   Buffer<float> judged_area_;  // a region's area when its borders were last judged
 };

@@ -32,7 +32,7 @@ Layout::Layout(const Graph& graph) : graph_(graph), ledges_(graph.size()) {
   for (const Border& border : graph.borders) {
     for (const auto& [own, other] : {std::pair(border.a, border.b), std::pair(border.b, border.a)}) {
       const Shape &shape = graph.shapes[own], &under = graph.shapes[other];
-      if (!shape.solid || dot(under.normal, support.up) < 0.9f) continue;
+      if (shape.solid == 0 || dot(under.normal, support.up) < 0.9f) continue;
       const float contact = border.sums[kLength] * (1 - graph.regions[other].objectness());
       Ledge& ledge = ledges_[own];
       ledge.contact += contact, ledge.height += contact * support.height(under.centre);
@@ -57,7 +57,7 @@ void Layout::describe_foot(int r, AnyRow& row) const {
   const Float3 foot = shape.centre - support.up * support.height(shape.centre);
   const float radius = 1.5f * std::sqrt(greater(shape.covariance.trace(), 0)) + 0.02f;
   float on = 0, below = 0, object = 0, wall = 0, unseen = 0;
-  for (int d = 0; d < kDirections && shape.solid && support.found; ++d) {
+  for (int d = 0; d < kDirections && shape.solid > 0 && support.found; ++d) {
     const Float3 at = foot + support.direction(d) * radius;
     const float per_depth = 1 / greater(at.z, 1e-3f);
     const auto [region, m] =

@@ -13,10 +13,9 @@
 namespace rgbdseg::merge {
 namespace {
 
-using Describe = Subject (*)(const Graph&, const Border&, Row&);
+using Describe = decltype(describe_pairs);
 
-template <Describe describe>
-void judge_borders(Graph& graph, const Classifier& classifier, ThreadPool& pool) {
+void judge_borders(Graph& graph, Describe& describe, const Classifier& classifier, ThreadPool& pool) {
   Buffer<Border*> open(graph.borders.size());
   int count = 0;
   for (Border& border : graph.borders) {
@@ -24,7 +23,10 @@ void judge_borders(Graph& graph, const Classifier& classifier, ThreadPool& pool)
     count += std::isnan(border.logit);
   }
   classifier.classify_all(
-      count, pool, [&](int i, Row& row) { return describe(graph, *open[i], row); },
+      count, pool,
+      [&](int first, int size, Batch& batch, Subject* subjects) {
+        describe(graph, &open[first], size, batch, subjects);
+      },
       [&](int i, float logit, float) { open[i]->logit = logit; });
 }
 
@@ -32,16 +34,20 @@ void judge_borders(Graph& graph, const Classifier& classifier, ThreadPool& pool)
 // region chooses twice, a scrap between two objects cannot join them.
 template <class Accepts>
 bool merge_round(Graph& graph, ThreadPool& pool, const Accepts& accepts) {
-  Buffer<const Border*> choices(graph.size(), nullptr);
+  Buffer<float> best(graph.size(), -INFINITY);
+  Buffer<int32_t> partners(graph.size());
+  std::iota(partners.begin(), partners.end(), 0);
   for (const Border& border : graph.borders) {
-    const float a = graph.regions[border.a].area(), b = graph.regions[border.b].area();
-    const Border*& choice = choices[a <= b ? border.a : border.b];
-    if (accepts(lesser(a, b), border) && (!choice || border.logit > choice->logit)) choice = &border;
+    // Without branches, which would be coin tosses.
+    const float a = graph.shapes[border.a].area, b = graph.shapes[border.b].area;
+    const int own = border.a + (a > b) * (border.b - border.a);
+    const int is_better = accepts(lesser(a, b), border) & (border.logit > best[own]);
+    const float logits[] = {best[own], border.logit};
+    best[own] = logits[is_better];
+    partners[own] += is_better * (border.a + border.b - own - partners[own]);
   }
   UnionFind sets(graph.size());
-  for (const Border* choice : choices) {
-    if (choice) sets.unite(choice->a, choice->b);
-  }
+  for (int r = 0; r < graph.size(); ++r) sets.unite(r, partners[r]);
   const int before = graph.size();
   graph.contract(sets, pool);
   return graph.size() < before;
@@ -133,7 +139,7 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   Graph graph(scene, find_seeds(scene, bands, classifier(kSeed, {}), pool), bands, pool);
 
   const auto grow = [&](float threshold) {
-    judge_borders<describe_pair<Row>>(graph, classifier(kGrow, graph.region_of), pool);
+    judge_borders(graph, describe_pairs, classifier(kGrow, graph.region_of), pool);
     merge_round(graph, pool, above(threshold));
   };
   for (const float threshold : model.schedule.early) grow(threshold);
@@ -150,7 +156,7 @@ Result segment(const Frame& frame, Image<const uint8_t> mask, const Model& model
   link_nearby_parts(graph);
   graph.forget_logits();
   const auto judge_parts = [&] {
-    judge_borders<describe_parts<Row>>(graph, classifier(kJoin, graph.region_of), pool);
+    judge_borders(graph, describe_parts, classifier(kJoin, graph.region_of), pool);
   };
   const float eagerness = kCoarseningLogit * greater(settings.granularity - 1, 0);
   for (const float threshold : model.schedule.joining) {

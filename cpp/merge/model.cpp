@@ -8,9 +8,10 @@
 #include "merge/things.hpp"
 
 namespace rgbdseg::merge {
+namespace {
 
 // Features declare themselves as they are computed, so each stage describes a small, blank frame.
-std::array<FeatureList, kStages> list_features(bool guided) {
+std::array<FeatureList, kStages> declare_features(bool guided) {
   constexpr int kSide = 8, kPixels = kSide * kSide;
   const std::vector<Rgb> color(kPixels);
   const std::vector<float> depth(kPixels, 1);
@@ -27,27 +28,39 @@ std::array<FeatureList, kStages> list_features(bool guided) {
 
   std::array<FeatureList, kStages> lists;
   list_seed_features(scene, lists[kSeed]);
-  describe_pair(graph, Border{}, lists[kGrow]);
+  list_pair_features(graph, lists[kGrow]);
   list_support_features(graph, lists[kSupport]);
   list_thing_features(graph, lists[kThing]);
-  describe_parts(graph, Border{}, lists[kJoin]);
+  list_part_features(graph, lists[kJoin]);
   list_thing_features(graph, lists[kVerdict]);
   BoundaryBatch().describe(surface, 0, lists[kPixel]);
   if (guided) hints.describe_pixel({}, {}, {}, lists[kPixel]);
   return lists;
 }
 
+}  // namespace
+
+const std::array<FeatureList, kStages>& list_features(bool guided) {
+  if (guided) {
+    static const auto with_hints = declare_features(true);
+    return with_hints;
+  }
+  static const auto without_hints = declare_features(false);
+  return without_hints;
+}
+
 void bind_network(Model& model, Stage stage, const std::vector<std::string>& names,
-                  std::vector<Layer> layers) {
-  const FeatureList available = list_features(model.guided)[stage];
-  const int unguided =
-      static_cast<int>((model.guided ? list_features(false)[stage] : available).features().size());
-  Network network{static_cast<int>(available.features().size()), unguided, {}, std::move(layers)};
+                  const std::vector<Layer>& layers) {
+  const FeatureList& available = list_features(model.guided)[stage];
+  Network network;
+  network.features = static_cast<int>(available.features().size());
+  network.first_hint = static_cast<int>(list_features(false)[stage].features().size());
   int width = static_cast<int>(names.size());
-  for (const Layer& layer : network.layers) {
+  for (const Layer& layer : layers) {
     if (layer.inputs != width || std::max(layer.inputs, layer.outputs) > kWidestLayer)
       throw std::invalid_argument("a network's features and layers do not fit together");
     width = layer.outputs;
+    network.layers.emplace_back(layer);
   }
   for (const std::string& name : names) {
     const int column = available.find(name);
@@ -58,6 +71,9 @@ void bind_network(Model& model, Stage stage, const std::vector<std::string>& nam
       throw std::invalid_argument("it names the feature '" + name + "' twice");
     network.columns.push_back(column);
   }
+  const auto of_frame = [](const std::string& name) { return name.rfind("frame.", 0) == 0; };
+  network.shared_inputs =
+      static_cast<int>(std::find_if_not(names.begin(), names.end(), of_frame) - names.begin());
   model.networks[stage] = std::move(network);
 }
 

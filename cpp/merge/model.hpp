@@ -34,11 +34,11 @@ struct Model {
 };
 
 // The features that each stage computes, in the order of their columns.
-std::array<FeatureList, kStages> list_features(bool guided);
+const std::array<FeatureList, kStages>& list_features(bool guided);
 
 // Gives the model a network whose inputs are the stage's features with these `names`. Throws if one is
 // unknown.
 void bind_network(Model& model, Stage stage, const std::vector<std::string>& names,
-                  std::vector<Layer> layers);
+                  const std::vector<Layer>& layers);
 
 }  // namespace rgbdseg::merge

@@ -1,5 +1,6 @@
 #include "merge/paint.hpp"
 
+#include "grid/sieve.hpp"
 #include "merge/boundary_pixels.hpp"
 
 namespace rgbdseg::merge {
@@ -23,8 +24,12 @@ class BoundaryPainter {
   void add(int x, int y, int own, int rival, float vote, float dx, float dy) {
     const int l = count_++;
     lanes_.x[l] = x, lanes_.y[l] = y, lanes_.vote[l] = vote, lanes_.dx[l] = dx, lanes_.dy[l] = dy;
-    lanes_.normal.set(l, {surface_.normals.x(x, y), surface_.normals.y(x, y), surface_.normals.z(x, y)});
-    lanes_.grid_color.set(l, {surface_.light(x, y), surface_.red(x, y), surface_.yellow(x, y)});
+    lanes_.normal.set(l, surface_.pixels(x, y).normal);
+    lanes_.grid_color.set(l, surface_.pixels(x, y).color);
+    for (int row = y * surface_.stride; row < std::min((y + 1) * surface_.stride, labels_.height); ++row) {
+      prefetch(&frame_.color(x * surface_.stride, row), 1);
+      prefetch(&frame_.depth(x * surface_.stride, row), 1);
+    }
     lanes_.behind[l] = surface_.behind(x, y);
     const float reach = 2.4f / (greater(std::abs(dx), std::abs(dy)) + 1e-6f);
     const int step_x = static_cast<int>(dx * reach), step_y = static_cast<int>(dy * reach);
@@ -52,8 +57,8 @@ class BoundaryPainter {
     option.color.set(l, m.color), option.point.set(l, m.point), option.normal.set(l, m.normal);
     option.region_color.set(l, shape.color), option.centre.set(l, shape.centre),
         option.region_normal.set(l, shape.normal);
-    option.inner_color.set(l, {surface_.light(x, y), surface_.red(x, y), surface_.yellow(x, y)});
-    option.inner_inverse_depth[l] = surface_.inverse_depth(x, y);
+    option.inner_color.set(l, surface_.pixels(x, y).color);
+    option.inner_inverse_depth[l] = surface_.pixels(x, y).inverse_depth;
     option.texture[l] = m.texture, option.thickness[l] = shape.thickness,
     option.objectness[l] = graph_.regions[region].objectness();
     option.label[l] = segment_of_[macropixel] + 1, option.region[l] = region;
@@ -73,7 +78,7 @@ class BoundaryPainter {
     }
     lanes_.offset_x = (column + 0.5f) / stride - 0.5f, lanes_.offset_y = (row + 0.5f) / stride - 0.5f;
     Batch batch;
-    describe_lanes(batch, 0, [&](int l, Row features) { lanes_.describe(surface_, l, features); });
+    describe_lanes(batch, 0, [&](int l, Row& features) { lanes_.describe(surface_, l, features); });
     const Network& network = classifier_.network;
     std::memcpy(batch.values[network.first_hint], hinted_.values,
                 sizeof(Lanes) * (network.features - network.first_hint));
@@ -97,13 +102,34 @@ class BoundaryPainter {
 constexpr int kAround[12][2] = {{-2, 0}, {2, 0}, {0, -2}, {0, 2}, {-1, -1}, {1, -1},
                                 {-1, 1}, {1, 1}, {-1, 0}, {1, 0}, {0, -1},  {0, 1}};
 
-// For each pixel of a row, the offset of the nearest one in another segment, or 0. Segments are
-// odd for objects, and a boundary between two pieces of background is not worth placing.
-void find_rivals(const Plane<int32_t>& segments, int y, int32_t* offsets) {
-  const int32_t* row = segments.row(y);
-  const int pitch = segments.pitch, width = segments.width;
-  RGBDSEG_SIMD
+// Columns of the grid, which are none if `begin` is not below `end`.
+struct Span {
+  int begin, end;
+};
+
+// Segments are odd for objects.
+Span find_objects(const int32_t* segments, int width) {
+  int begin = width, end = 0;
   for (int x = 0; x < width; ++x) {
+    const int object = -(segments[x] & 1);
+    begin = std::min(begin, x | (~object & 0x7fffffff)), end = std::max(end, (x + 1) & object);
+  }
+  return {begin, end};
+}
+
+// The columns of a row that may have an object within two pixels, given the objects of each row.
+Span near_objects(const Buffer<Span>& objects, int y, int width) {
+  Span all = objects[y];
+  for (int row = std::max(y - 2, 0); row < std::min(y + 3, static_cast<int>(objects.size())); ++row)
+    all = {std::min(all.begin, objects[row].begin), std::max(all.end, objects[row].end)};
+  return all.begin < all.end ? Span{std::max(all.begin - 2, 0), std::min(all.end + 2, width)} : all;
+}
+
+// For `count` pixels of a row, the offset of the nearest one in another segment, or 0. A boundary between two
+// pieces of background is not worth placing.
+void find_rivals(const int32_t* row, int pitch, int count, int32_t* offsets) {
+  RGBDSEG_SIMD
+  for (int x = 0; x < count; ++x) {
     int found = 0;
     RGBDSEG_UNROLL
     for (int i = 0; i < 12; ++i) {
@@ -173,18 +199,21 @@ void paint_labels(const Graph& graph, const int32_t* segment_of, const Frame& fr
           2 * (segment_of[i] + 1) + (graph.regions[graph.region_of[i]].objectness() > kObjectThreshold);
   }
   const Plane<int32_t> segments(width, height);
+  const Buffer<Span> objects(height);
   pool.for_ranges(height, 2 * kRowsPerTask, [&](int begin, int end) {
     for (int y = begin; y < end; ++y) {
       const int32_t *index = macropixels.index.row(y), *code_of = codes.data() + 1;
       int32_t* row = segments.row(y);
       for (int x = 0, count = width; x < count; ++x) row[x] = code_of[index[x]];
       segments.fill_margin(y, 0);
+      objects[y] = find_objects(row, width);
     }
   });
 
   pool.for_ranges(height, kRowsPerTask, [&](int begin, int end) {
     const int last_row = std::min(end * stride, labels.height);
     const Buffer<int32_t> wide(static_cast<size_t>(width) * stride), offsets(width);
+    const Sieve sieve(width);
     bool judged = false;
     BoundaryPainter boundary(graph, segment_of, frame, classifier, labels);
     for (int y = begin; y < end; ++y) {
@@ -192,19 +221,19 @@ void paint_labels(const Graph& graph, const int32_t* segment_of, const Frame& fr
       stride == 2 ? widen(row, width, 2, wide.data()) : widen(row, width, stride, wide.data());
       for (int fine = y * stride; fine < std::min((y + 1) * stride, last_row); ++fine)
         std::copy_n(wide.data(), labels.width, labels.row(fine));
-      find_rivals(segments, y, offsets.data());
-      int any = 0;
-      for (int x = 0; x < width; ++x) any |= offsets[x];
-      judged |= any != 0;
-      for (int x = 0; any && x < width; ++x) {
-        if (offsets[x] == 0) continue;
+      const auto [first, last] = near_objects(objects, y, width);
+      if (first >= last) continue;
+      find_rivals(row + first, segments.pitch, last - first, &offsets[first]);
+      for (const int x : sieve(first, last, [offset = offsets.data()](int x) { return offset[x] != 0; })) {
         const Float3 votes = count_votes(row + x, segments.pitch, row[x + offsets[x]]);
         boundary.add(x, y, index[x], index[x + offsets[x]], votes.z, votes.x, votes.y);
+        judged = true;
       }
     }
     boundary.flush();
     if (judged || stride == 1) remove_specks(labels, begin * stride, last_row);
 
+    if (is_unmasked(mask, begin * stride, last_row)) return;
     int32_t* label = labels.row(begin * stride);
     const uint8_t* inside = mask.row(begin * stride);
     for (int i = 0, size = (last_row - begin * stride) * labels.width; i < size; ++i)

@@ -4,11 +4,10 @@ namespace rgbdseg::merge {
 namespace {
 
 template <class AnyRow>
-void describe_border(const Border& border, float sign, Side a, Side b, AnyRow& row) {
+void describe_border(const BorderSums& border, float sign, const Profile& a, const Profile& b, AnyRow& row) {
   const float* sums = border.sums;
   const float length = sums[kLength], share = 1 / greater(length, 1);
   const auto mean = [&](Measure m) { return sums[m] * share; };
-  const auto share_of = [&](Side side) { return length / greater(side.region.sums[Region::kPerimeter], 1); };
   const float per_solid = 1 / greater(sums[kSolidLength], 1);
   const float per_smooth = 1 / (1 + greater(sums[kSolidLength] - sums[kJump], 0));
   row.group("border", "Their border");
@@ -37,16 +36,16 @@ void describe_border(const Border& border, float sign, Side a, Side b, AnyRow& r
   row("seed_logit", 0.5f, mean(kSeedLogit), "the seed network's mean logit");
   row("seed_doubt", 4, mean(kSeedDoubt), "the seed network's mean probability of a true border");
   row("best_seed_logit", 0.4f, border.best_seed_logit, "the seed network's greatest logit");
-  row("share_of_smaller", 5, share_of(a), "its share of the smaller's perimeter");
-  row("share_of_larger", 5, share_of(b), "its share of the larger's perimeter");
-  row("relative_length", 1, length / std::sqrt(a.region.area()),
-      "its length over the root of the smaller's area");
+  row("share_of_smaller", 5, length / a.perimeter, "its share of the smaller's perimeter");
+  row("share_of_larger", 5, length / b.perimeter, "its share of the larger's perimeter");
+  row("relative_length", 1, length / std::sqrt(a.area), "its length over the root of the smaller's area");
 }
 
 template <class AnyRow>
-void compare_colors(const Shape& a, const Shape& b, AnyRow& row) {
+void compare_colors(const Profile& a, const Profile& b, AnyRow& row) {
   const Float3 gap = a.color - b.color, tint = chromaticity(a.color) - chromaticity(b.color);
   float shared = 0;
+  RGBDSEG_UNROLL
   for (int k = 0; k < kColorChannels; ++k) shared += a.root_histogram[k] * b.root_histogram[k];
   row.group("colors", "Their colours");
   row("lighter", 8, gap.x / (greater(a.color.x, b.color.x) + kBlackLevel), "how much lighter the smaller is");
@@ -60,10 +59,7 @@ void compare_colors(const Shape& a, const Shape& b, AnyRow& row) {
 }
 
 template <class AnyRow>
-void compare_outlines(Side a, Side b, AnyRow& row) {
-  ImageMoments both = a.region.image;
-  both.add(b.region.image);
-  const Ellipse whole(both), &p = a.shape.ellipse, &q = b.shape.ellipse;
+void compare_outlines(const Ellipse& p, const Ellipse& q, const Ellipse& whole, AnyRow& row) {
   const float distance = std::sqrt(square(p.x - q.x) + square(p.y - q.y) + 1e-6f);
   const float dx = (p.x - q.x) / distance, dy = (p.y - q.y) / distance;
   const float lengths = std::sqrt(p.variance_along(dx, dy)) + std::sqrt(q.variance_along(dx, dy));
@@ -82,13 +78,12 @@ void compare_outlines(Side a, Side b, AnyRow& row) {
 }
 
 template <class AnyRow>
-void compare_solids(Side a, Side b, AnyRow& row) {
-  const Shape &p = a.shape, &q = b.shape;
-  const float both = p.solid && q.solid;
+void compare_solids(const Profile& p, const Profile& q, const Reach& r, const Reach& s, AnyRow& row) {
+  const float both = p.solid * q.solid;
   const Float3 gap = (p.centre - q.centre) * both;
   const float distance = length(gap) + 1e-6f, per_tolerance = both / lesser(p.tolerance, q.tolerance);
   const float over_b = dot(gap, q.normal), over_a = -dot(gap, p.normal);
-  const auto deviation = [](const Shape& shape, Float3 along) {
+  const auto deviation = [](const Profile& shape, Float3 along) {
     return std::sqrt(greater(shape.covariance.along(along), 0));
   };
   row.group("solids", "The two in space");
@@ -114,8 +109,8 @@ void compare_solids(Side a, Side b, AnyRow& row) {
   row("edge_shift", 3, std::abs(dot(gap, edge)) / (a_length + b_length),
       "the shift of their centres along that edge, over their lengths");
 
-  const Reach &r = a.region.reach, &s = b.region.reach;
   float beyond = -1e9f, within = -1e9f, apart = -1e9f, agreement = 0;
+  RGBDSEG_UNROLL
   for (int d = 0; d < kDirections; ++d) {
     beyond = greater(beyond, r[d] - s[d]), within = greater(within, s[d] - r[d]);
     apart = greater(apart, -r[d] - s[(d + 4) % kDirections]);
@@ -133,27 +128,75 @@ void compare_solids(Side a, Side b, AnyRow& row) {
   row("top_under_bottom", 60, both * (other_bottom - top), "the smaller's top under the larger's bottom");
 }
 
+struct PairLanes {
+  void load(const Graph& graph, const Border* const* sources, const Subject* pairs) {
+    borders.load([&](int l) -> const BorderSums* { return sources[l]; });
+    smaller.load([&](int l) -> const Profile* { return &graph.shapes[pairs[l].a]; });
+    larger.load([&](int l) -> const Profile* { return &graph.shapes[pairs[l].b]; });
+    smaller_reach.load([&](int l) { return &graph.regions[pairs[l].a].reach; });
+    larger_reach.load([&](int l) { return &graph.regions[pairs[l].b].reach; });
+    for (int l = 0; l < kBatch; ++l) {
+      ImageMoments m = graph.regions[pairs[l].a].image;
+      m.add(graph.regions[pairs[l].b].image);
+      area[l] = m.area, x[l] = m.x, y[l] = m.y, xx[l] = m.xx, xy[l] = m.xy, yy[l] = m.yy;
+      sign[l] = pairs[l].a == sources[l]->a ? 1.f : -1.f;
+    }
+  }
+
+  template <class AnyRow>
+  void describe(int l, AnyRow& row) const {
+    const Profile a = smaller[l], b = larger[l];
+    describe_border(borders[l], sign[l], a, b, row);
+    compare_colors(a, b, row);
+    compare_outlines(a.ellipse, b.ellipse, Ellipse({area[l], x[l], y[l], xx[l], xy[l], yy[l]}), row);
+    compare_solids(a, b, smaller_reach[l], larger_reach[l], row);
+  }
+
+  Lanewise<BorderSums, kBatch> borders;
+  Lanewise<Profile, kBatch> smaller, larger;
+  Lanewise<Reach, kBatch> smaller_reach, larger_reach;
+  double area[kBatch], x[kBatch], y[kBatch], xx[kBatch], xy[kBatch],
+      yy[kBatch];  // the moments of their union
+  Lanes sign;      // -1 if the smaller is the border's b
+};
+
 }  // namespace
 
-template <class AnyRow>
-Subject describe_pair(const Graph& graph, const Border& border, AnyRow& row) {
-  const bool in_order = graph.regions[border.a].area() <= graph.regions[border.b].area();
-  const Subject pair{in_order ? border.a : border.b, in_order ? border.b : border.a};
-  const Side a(graph, pair.a), b(graph, pair.b);
-  describe_frame(graph.scene, row);
-  row.group("smaller", "The smaller region");
-  describe_region(a.region, a.shape, graph.scene, row);
-  row.group("larger", "The larger region");
-  describe_region(b.region, b.shape, graph.scene, row);
-  describe_border(border, in_order ? 1.f : -1.f, a, b, row);
-  compare_colors(a.shape, b.shape, row);
-  compare_outlines(a, b, row);
-  compare_solids(a, b, row);
-  if (graph.scene.hints) graph.scene.hints->describe_pair(a.region.hint, b.region.hint, row);
-  return pair;
+int describe_pairs(const Graph& graph, const Border* const* borders, int count, Batch& batch,
+                   Subject* subjects) {
+  int next = 0;
+  vectorized([&] {
+    const Border* sources[kBatch];
+    for (int l = 0; l < kBatch; ++l) {
+      const Border& border = *(sources[l] = borders[std::min(l, count - 1)]);
+      const int ends[] = {border.a, border.b},
+                swapped = graph.shapes[border.a].area > graph.shapes[border.b].area;
+      subjects[l] = {ends[swapped], ends[1 - swapped]};
+    }
+    next = describe_frame(graph.scene, batch);
+    next = copy_lanes(batch, next, [&](int l) { return &graph.shapes[subjects[l].a].features; });
+    next = copy_lanes(batch, next, [&](int l) { return &graph.shapes[subjects[l].b].features; });
+    PairLanes lanes;
+    lanes.load(graph, sources, subjects);
+    next = describe_lanes(batch, next, [&](int l, Row& row) { lanes.describe(l, row); });
+  });
+  for (int l = 0, first = next; graph.scene.hints && l < count; ++l) {
+    Row row(batch, l, first);
+    graph.scene.hints->describe_pair(graph.regions[subjects[l].a].hint, graph.regions[subjects[l].b].hint,
+                                     row);
+    next = row.count();
+  }
+  return next;
 }
 
-template Subject describe_pair(const Graph&, const Border&, Row&);
-template Subject describe_pair(const Graph&, const Border&, FeatureList&);
+void list_pair_features(const Graph& graph, FeatureList& list) {
+  describe_frame(graph.scene, list);
+  list.group("smaller", "The smaller region");
+  describe_region(graph.regions[0], graph.shapes[0], graph.scene, list);
+  list.group("larger", "The larger region");
+  describe_region(graph.regions[0], graph.shapes[0], graph.scene, list);
+  PairLanes().describe(0, list);
+  if (graph.scene.hints) graph.scene.hints->describe_pair({}, {}, list);
+}
 
 }  // namespace rgbdseg::merge

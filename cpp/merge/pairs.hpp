@@ -5,15 +5,11 @@
 
 namespace rgbdseg::merge {
 
-struct Side {
-  Side(const Graph& graph, int index) : region(graph.regions[index]), shape(graph.shapes[index]) {}
+// For growing: the two regions, their border, and how their shapes and colours relate. Fills a batch for
+// `count` borders, and returns the next column.
+int describe_pairs(const Graph& graph, const Border* const* borders, int count, Batch& batch,
+                   Subject* subjects);
 
-  const Region& region;
-  const Shape& shape;
-};
-
-// For growing: the two regions, their border, and how their shapes and colours relate.
-template <class AnyRow>
-Subject describe_pair(const Graph& graph, const Border& border, AnyRow& row);
+void list_pair_features(const Graph& graph, FeatureList& list);
 
 }  // namespace rgbdseg::merge

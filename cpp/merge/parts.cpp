@@ -7,6 +7,13 @@
 namespace rgbdseg::merge {
 namespace {
 
+struct Side {
+  Side(const Graph& graph, int index) : region(graph.regions[index]), shape(graph.shapes[index]) {}
+
+  const Region& region;
+  const Shape& shape;
+};
+
 // Compares sampled macropixels of the two, each with each. Returns the closest two in the image.
 template <class AnyRow>
 std::pair<const Macropixel*, const Macropixel*> compare_samples(const Scene& scene, Side a, Side b,
@@ -93,7 +100,7 @@ void describe_sight_line(const Graph& graph, Subject pair, Float3 from, Float3 t
     const int macropixel = graph.scene.macropixels.index(x, y),
               region = macropixel < 0 ? -1 : graph.region_of[macropixel];
     const bool theirs = (region == pair.a) | (region == pair.b);
-    const float inverse_depth = surface.inverse_depth(x, y), margin = 4 * surface.noise + 0.01f * at.z;
+    const float inverse_depth = surface.pixels(x, y).inverse_depth, margin = 4 * surface.noise + 0.01f * at.z;
     const bool seen = !theirs & has_depth & (inverse_depth > 0);
     own += theirs, hole += !theirs & (inverse_depth <= 0);
     ahead += seen & (inverse_depth > at.z + margin), behind += seen & (inverse_depth < at.z - margin);
@@ -114,11 +121,8 @@ float image_gap(const Reach& a, const Reach& b) {
                  greater(-a[Reach::kUp] - b[Reach::kDown], -b[Reach::kUp] - a[Reach::kDown]));
 }
 
-}  // namespace
-
 template <class AnyRow>
-Subject describe_parts(const Graph& graph, const Border& border, AnyRow& row) {
-  const Subject pair = describe_pair(graph, border, row);
+void describe_as_parts(const Graph& graph, const Border& border, Subject pair, AnyRow& row) {
   const Side a(graph, pair.a), b(graph, pair.b);
   row.group("parts", "The two as parts");
   row("apart", 1, border.sums[kLength] == 0, "whether they do not touch");
@@ -133,11 +137,28 @@ Subject describe_parts(const Graph& graph, const Border& border, AnyRow& row) {
   row.group("centre_line", "The line between their centres");
   describe_sight_line(graph, pair, {a.shape.ellipse.x, a.shape.ellipse.y, inverse_depth_of(a.shape.centre)},
                       {b.shape.ellipse.x, b.shape.ellipse.y, inverse_depth_of(b.shape.centre)}, row);
-  return pair;
 }
 
-template Subject describe_parts(const Graph&, const Border&, Row&);
-template Subject describe_parts(const Graph&, const Border&, FeatureList&);
+}  // namespace
+
+int describe_parts(const Graph& graph, const Border* const* borders, int count, Batch& batch,
+                   Subject* subjects) {
+  const int first = describe_pairs(graph, borders, count, batch, subjects);
+  int next = first;
+  vectorized([&] {
+    for (int l = 0; l < count; ++l) {
+      Row row(batch, l, first);
+      describe_as_parts(graph, *borders[l], subjects[l], row);
+      next = row.count();
+    }
+  });
+  return next;
+}
+
+void list_part_features(const Graph& graph, FeatureList& list) {
+  list_pair_features(graph, list);
+  describe_as_parts(graph, Border{}, {0, 0}, list);
+}
 
 void link_nearby_parts(Graph& graph) {
   std::vector<int> parts;
@@ -162,7 +183,7 @@ void link_nearby_parts(Graph& graph) {
       if (touching[i][j] ||
           image_gap(a.reach, b.reach) > 10 + std::sqrt(a.area()) + 0.6f * std::sqrt(b.area()))
         continue;
-      *next++ = {std::min(parts[i], parts[j]), std::max(parts[i], parts[j]), {}, -kLogitLimit, 0};
+      *next++ = {{{}, -kLogitLimit}, 0, std::min(parts[i], parts[j]), std::max(parts[i], parts[j])};
     }
   }
   borders.shrink(next - borders.begin());

@@ -47,25 +47,13 @@ Reach Reach::none() {
   return reach;
 }
 
-Reach Reach::of(const Macropixel& m, const Support& support) {
-  Reach reach = none();
-  auto& values = reach.values;
-  values[kRight] = m.x, values[kLeft] = -m.x, values[kDown] = m.y, values[kUp] = -m.y;
-  if (m.solid == 0 || !support.found) return reach;
+void Reach::add(const Macropixel& m, const Support& support) {
+  const auto extend = [this](int index, float value) { values[index] = greater(values[index], value); };
+  extend(kRight, m.x), extend(kLeft, -m.x), extend(kDown, m.y), extend(kUp, -m.y);
+  if (!support.found || m.solid == 0) return;
   const Footprint footprint = support.footprint(m.point);
-  std::copy(footprint.begin(), footprint.end(), values.begin());
-  values[kTop] = support.height(m.point), values[kBottom] = -values[kTop];
-  return reach;
-}
-
-Ellipse::Ellipse(const ImageMoments& m) {
-  const double share = 1 / m.area, mx = m.x * share, my = m.y * share;
-  x = static_cast<float>(mx), y = static_cast<float>(my);
-  xx = static_cast<float>(m.xx * share - mx * mx), yy = static_cast<float>(m.yy * share - my * my);
-  xy = static_cast<float>(m.xy * share - mx * my);
-  const float spread = std::sqrt(greater(xx * yy - xy * xy, 1e-4f));
-  emptiness = 12.566f * spread * static_cast<float>(share) - 1;
-  elongation = (xx + yy) / (2 * spread) - 1;
+  for (int d = 0; d < kDirections; ++d) extend(d, footprint[d]);
+  extend(kTop, support.height(m.point)), extend(kBottom, -support.height(m.point));
 }
 
 void Region::add(int index, const Scene& scene) {
@@ -88,7 +76,7 @@ void Region::add(int index, const Scene& scene) {
   if (scene.hints) hint.add(scene.hints->of(index));
   points.add(m.point, m.solid);
   normal_dot_point += m.solid * dot(m.normal.as<double>(), m.point.as<double>());
-  reach.add(Reach::of(m, scene.support));
+  reach.add(m, scene.support);
 
   // Slivers have poor normals, so they are drawn only when there is nothing better.
   const uint64_t rank = m.solid == 0 ? 0 : 2 * m.solid < all.cell * all.cell ? 1 : 2;
@@ -101,27 +89,19 @@ void Region::add(int index, const Scene& scene) {
   }
 }
 
-void Region::add(const Region& other) {
-  for (int i = 0; i < kSums; ++i) sums[i] += other.sums[i];
-  image.add(other.image);
-  if (other.hint.area > 0) hint.add(other.hint);
-  points.add(other.points);
-  normal_dot_point += other.normal_dot_point;
-  reach.add(other.reach);
-  for (int i = 0; i < kSamples; ++i) samples[i] = std::max(samples[i], other.samples[i]);
+void Region::gather(const int32_t* macropixels, int count, const Scene& scene) {
+  vectorized([&] {
+    sums = {}, image = {}, points = {}, normal_dot_point = 0, reach = Reach::none(), samples = {}, hint = {};
+    for (int i = 0; i < count; ++i) add(macropixels[i], scene);
+  });
 }
 
-void Region::add_outline(const Border& border, bool as_a, float times) {
-  const float* m = border.sums;
-  sums[kPerimeter] += times * m[kLength];
-  sums[kOutlineAhead] += (as_a ? times : -times) * (m[kAhead] + m[kShadowAhead]);
-  sums[kOutlineJump] += times * (m[kJump] + m[kShadowJump]);
-  sums[kOutlineBulge] += times * m[kFarConvexity];
-  sums[kOutlineStep] += times * m[kWideStep];
-  sums[kOutlineHole] += times * (m[kLength] - m[kSolidLength]);
-  sums[kOutlineDark] += times * m[kDarkLine];
-  sums[kOutlineDoubt] += times * m[kSeedDoubt];
-  sums[kOutlineHollow] += times * m[kHollow];
+void sum_reaches(const Scene& scene, const int32_t* region_of, Region* regions) {
+  vectorized([&] {
+    for (int i = 0; i < scene.macropixels.size(); ++i) {
+      if (region_of[i] >= 0) regions[region_of[i]].reach.add(scene.macropixels.items[i], scene.support);
+    }
+  });
 }
 
 template <class AnyRow>
@@ -130,7 +110,8 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   ellipse = Ellipse(region.image);
   const auto& sums = region.sums;
   const Support& support = scene.support;
-  const float area = region.area(), per_pixel = 1 / area;
+  area = region.area(), perimeter = greater(sums[R::kPerimeter], 1);
+  const float per_pixel = 1 / area;
   color = Float3{sums[R::kLight], sums[R::kRed], sums[R::kYellow]} * per_pixel;
   light_spread = deviation(sums[R::kLight2] * per_pixel, square(color.x));
   chroma_spread = deviation(sums[R::kChroma2] * per_pixel, square(color.y) + square(color.z));
@@ -139,14 +120,13 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
 
   const float solid_area = static_cast<float>(region.points.weight), per_solid = 1 / greater(solid_area, 1);
   solid = solid_area > 0;
-  const float with_depth = solid;
   const Float3 mean_normal = Float3{sums[R::kNx], sums[R::kNy], sums[R::kNz]} * per_solid;
   const auto exact_centre = region.points.mean();
   const auto exact_covariance = region.points.covariance();
   centre = exact_centre.as<float>(), covariance = exact_covariance.as<float>();
-  const float depth = solid ? centre.z : 1;
+  const float depth = solid > 0 ? centre.z : 1;
   tolerance = scene.surface.tolerance(depth);
-  const float normal_spread = with_depth * deviation(1, dot(mean_normal, mean_normal));
+  const float normal_spread = solid * deviation(1, dot(mean_normal, mean_normal));
   const float size = std::sqrt(greater(covariance.trace(), 0));
   // A curved region has no plane to speak of, so it keeps its mean normal.
   normal = fitted_normal(exact_covariance, mean_normal, 3 * tolerance + 2 * size * square(normal_spread));
@@ -154,11 +134,10 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   const float splay =
       static_cast<float>(region.normal_dot_point * per_solid - dot(mean_normal.as<double>(), exact_centre));
   curvature = splay / (size * size + square(3 * tolerance));
-  const float height = with_depth * support.height(centre), level = dot(normal, support.up);
+  const float height = solid * support.height(centre), level = dot(normal, support.up);
   on_support = level > 0.93f && std::abs(height) < 3 * tolerance + 0.004f;
 
-  const float perimeter = greater(sums[R::kPerimeter], 1), per_length = 1 / perimeter,
-              contrast = 1 / (color.x + kBlackLevel);
+  const float per_length = 1 / perimeter, contrast = 1 / (color.x + kBlackLevel);
   const Float3 tint = chromaticity(color);
   const float outline = perimeter + sums[R::kRim];
   row("log_area", 0.4f, rough_log2(area) - 6.25f, "log2 of its area, less 6.25");
@@ -187,8 +166,7 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   row("height", 60, height, "the height of its centre");
   row("bottom", 60, -region.reach[Reach::kBottom], "the height of its lowest point");
   row("top", 30, region.reach[Reach::kTop], "the height of its highest point");
-  row("outside", 15, with_depth * support.outside(centre),
-      "how far its centre is beyond the support's outline");
+  row("outside", 15, solid * support.outside(centre), "how far its centre is beyond the support's outline");
   row("outline_ahead", 3, sums[R::kOutlineAhead] * per_length, "how far it is in front of its neighbours");
   row("outline_jump", 3, sums[R::kOutlineJump] * per_length, "the share of its outline with a step in depth");
   row("outline_bulge", 4, sums[R::kOutlineBulge] * per_length, "the convexity across its outline");
@@ -200,9 +178,11 @@ void Shape::measure(const Region& region, const Scene& scene, AnyRow& row) {
   row("outline_hollow", 8, sums[R::kOutlineHollow] * per_length, "the concavity across its outline");
 }
 
-Shape::Shape(const Region& region, const Scene& scene) {
-  features.count = 0;
-  measure(region, scene, features);
+void Shape::measure(const Region& region, const Scene& scene) {
+  vectorized([&] {
+    features = {};
+    measure(region, scene, features);
+  });
 }
 
 void describe_region(const Region& region, const Shape&, const Scene& scene, FeatureList& list) {

@@ -57,8 +57,9 @@ struct Reach {
   std::array<float, kCount> values;
 
   static Reach none();
-  static Reach of(const Macropixel& macropixel, const Support& support);
+  void add(const Macropixel& macropixel, const Support& support);
   void add(const Reach& other) {
+    RGBDSEG_SIMD
     for (int i = 0; i < kCount; ++i) values[i] = greater(values[i], other.values[i]);
   }
   float operator[](int index) const { return values[index] > kNone ? values[index] : 0; }
@@ -72,7 +73,15 @@ struct ImageMoments {
 
 struct Ellipse {
   Ellipse() = default;
-  explicit Ellipse(const ImageMoments& moments);
+  explicit Ellipse(const ImageMoments& m) {
+    const double share = 1 / m.area, mx = m.x * share, my = m.y * share;
+    x = static_cast<float>(mx), y = static_cast<float>(my);
+    xx = static_cast<float>(m.xx * share - mx * mx), yy = static_cast<float>(m.yy * share - my * my);
+    xy = static_cast<float>(m.xy * share - mx * my);
+    const float spread = std::sqrt(greater(xx * yy - xy * xy, 1e-4f));
+    emptiness = 12.566f * spread * static_cast<float>(share) - 1;
+    elongation = (xx + yy) / (2 * spread) - 1;
+  }
   float variance_along(float dx, float dy) const { return xx * dx * dx + 2 * xy * dx * dy + yy * dy * dy; }
 
   float x, y, xx, xy, yy;
@@ -120,27 +129,57 @@ struct Region {
   float objectness() const { return sums[kObjectness] / area(); }
   int sample(int i) const { return static_cast<int>(samples[i] & 0xffffffff); }
 
+  // Starts anew with these macropixels.
+  void gather(const int32_t* macropixels, int count, const Scene& scene);
   void add(int index, const Scene& scene);
-  void add(const Region& other);
+  void add(const Region& other) {
+    RGBDSEG_SIMD
+    for (int i = 0; i < kSums; ++i) sums[i] += other.sums[i];
+    image.add(other.image);
+    if (other.hint.area > 0) hint.add(other.hint);
+    points.add(other.points);
+    normal_dot_point += other.normal_dot_point;
+    reach.add(other.reach);
+    for (int i = 0; i < kSamples; ++i) samples[i] = std::max(samples[i], other.samples[i]);
+  }
   // Counts a border into the outline of its region a or b; `times` is negative once it is inside.
-  void add_outline(const Border& border, bool as_a, float times);
+  void add_outline(const Border& border, bool as_a, float times) {
+    const float* m = border.sums;
+    sums[kPerimeter] += times * m[kLength];
+    sums[kOutlineAhead] += (as_a ? times : -times) * (m[kAhead] + m[kShadowAhead]);
+    sums[kOutlineJump] += times * (m[kJump] + m[kShadowJump]);
+    sums[kOutlineBulge] += times * m[kFarConvexity];
+    sums[kOutlineStep] += times * m[kWideStep];
+    sums[kOutlineHole] += times * (m[kLength] - m[kSolidLength]);
+    sums[kOutlineDark] += times * m[kDarkLine];
+    sums[kOutlineDoubt] += times * m[kSeedDoubt];
+    sums[kOutlineHollow] += times * m[kHollow];
+  }
 };
 
-struct Shape {
-  Shape() = default;
-  Shape(const Region& region, const Scene& scene);
-  // Sets the members, and gives `row` the features of the region by itself.
-  template <class AnyRow>
-  void measure(const Region& region, const Scene& scene, AnyRow& row);
+// Adds each macropixel to the reach of its region.
+void sum_reaches(const Scene& scene, const int32_t* region_of, Region* regions);
 
+// The part of a shape by which two are compared. It holds only floats, so that it can go into vector lanes.
+struct Profile {
+  float area, perimeter;
   Ellipse ellipse;
   Float3 color;
   float light_spread, chroma_spread;
   std::array<float, kColorChannels> root_histogram;
-  bool solid;  // has depth; if not, the rest is 0
+  float solid;  // 1 if it has depth; if not, the rest is 0
   Float3 centre, normal;
   Symmetric3<float> covariance;
   float tolerance;  // the least distance that the sensor resolves here
+};
+
+struct Shape : Profile {
+  // Sets the members, and gives `row` the features of the region by itself.
+  template <class AnyRow>
+  void measure(const Region& region, const Scene& scene, AnyRow& row);
+  // The same, into its own `features`.
+  void measure(const Region& region, const Scene& scene);
+
   float thickness;  // the deviation from its plane
   float curvature;  // positive if convex
   bool on_support;
@@ -163,6 +202,14 @@ void describe_frame(const Scene& scene, AnyRow& row) {
   row("color_noise", 0.3f, s.color_noise, "the noise of light");
   row("flatness", 3, 4 / (4 + scene.light_spread), "1 if its light is the same everywhere, and else near 0");
   row("greyness", 2, 2 / (2 + scene.chroma_spread), "the same for its chroma");
+}
+
+// Starts a batch with the features of the frame, and returns the next column.
+inline int describe_frame(const Scene& scene, Batch& batch) {
+  CachedFeatures frame;
+  describe_frame(scene, frame);
+  for (int f = 0; f < frame.count; ++f) std::fill_n(batch.values[f], kBatch, frame.values[f]);
+  return frame.count;
 }
 
 inline void describe_region(const Region&, const Shape& shape, const Scene&, Row& row) {

@@ -3,40 +3,28 @@
 namespace rgbdseg::merge {
 namespace {
 
-struct MacropixelLanes {
-  Lanes area, solid, light, red, yellow, texture, x, y, z, nx, ny, nz, bend, roughness;
-
-  void set(int l, const Macropixel& m) {
-    area[l] = m.area, solid[l] = m.solid, texture[l] = m.texture, bend[l] = m.bend,
-    roughness[l] = m.roughness;
-    light[l] = m.color.x, red[l] = m.color.y, yellow[l] = m.color.z;
-    x[l] = m.point.x, y[l] = m.point.y, z[l] = m.point.z;
-    nx[l] = m.normal.x, ny[l] = m.normal.y, nz[l] = m.normal.z;
-  }
-};
-
 // A batch of borders, and the macropixels on their two sides.
 struct BorderLanes {
-  MacropixelLanes a, b;
-  alignas(64) Lanes measures[kMeasures];
+  Lanewise<Macropixel, kBatch> firsts, seconds;
+  Lanewise<BorderSums, kBatch> borders;
 
   // Also sets the lane's measures between macropixels.
   template <class AnyRow>
   void describe(const Surface& surface, float per_cell, int l, AnyRow& row) {
-    const float both = a.solid[l] * b.solid[l] > 0 ? 1.f : 0.f, per_length = 1 / measures[kLength][l];
-    const float dx = b.x[l] - a.x[l], dy = b.y[l] - a.y[l], dz = b.z[l] - a.z[l];
-    const float per_distance = both / std::sqrt(dx * dx + dy * dy + dz * dz + 1e-12f);
-    const float over_a = dx * a.nx[l] + dy * a.ny[l] + dz * a.nz[l],
-                over_b = -(dx * b.nx[l] + dy * b.ny[l] + dz * b.nz[l]);
-    const float per_tolerance = both / surface.tolerance(greater(a.z[l], 0.01f));
-    const float fold =
-        both * std::sqrt(square(a.nx[l] - b.nx[l]) + square(a.ny[l] - b.ny[l]) + square(a.nz[l] - b.nz[l]));
+    const Macropixel a = firsts[l], b = seconds[l];
+    auto& measures = borders.fields;
+    const float both = a.solid * b.solid > 0 ? 1.f : 0.f, per_length = 1 / measures[kLength][l];
+    const Float3 gap = b.point - a.point;
+    const float per_distance = both / std::sqrt(dot(gap, gap) + 1e-12f);
+    const float over_a = dot(gap, a.normal), over_b = -dot(gap, b.normal);
+    const float per_tolerance = both / surface.tolerance(greater(a.point.z, 0.01f));
+    const float fold = both * length(a.normal - b.normal);
     const float bulge = -(over_a + over_b) * per_distance, offset = std::abs(over_a - over_b);
-    const float per_a = 1 / (a.light[l] + kBlackLevel), per_b = 1 / (b.light[l] + kBlackLevel),
+    const float per_a = 1 / (a.color.x + kBlackLevel), per_b = 1 / (b.color.x + kBlackLevel),
                 contrast = lesser(per_a, per_b);
-    const float light_gap = std::abs(a.light[l] - b.light[l]) * contrast;
+    const float light_gap = std::abs(a.color.x - b.color.x) * contrast;
     const float tint_gap =
-        std::abs(a.red[l] * per_a - b.red[l] * per_b) + std::abs(a.yellow[l] * per_a - b.yellow[l] * per_b);
+        std::abs(a.color.y * per_a - b.color.y * per_b) + std::abs(a.color.z * per_a - b.color.z * per_b);
     measures[kFold][l] = fold, measures[kBulge][l] = bulge, measures[kHollow][l] = greater(-bulge, 0);
     measures[kOffset][l] = offset * per_distance, measures[kColorGap][l] = lesser(light_gap + tint_gap, 1);
     const auto mean = [&](Measure m) { return measures[m][l] * per_length; };
@@ -64,41 +52,38 @@ struct BorderLanes {
     row("light_gap", 12, light_gap, "the gap in light, over light");
     row("tint_gap", 15, tint_gap, "the gap in chromaticity");
     row("both_solid", 1, both, "whether both have depth");
-    row("either_solid", 1, a.solid[l] + b.solid[l] > 0 ? 1.f : 0.f, "whether either has depth");
-    row("least_area", 1, lesser(a.area[l], b.area[l]) * per_cell * per_cell, "the lesser area, in cells");
-    row("most_texture", 20, greater(a.texture[l], b.texture[l]) * contrast,
+    row("either_solid", 1, a.solid + b.solid > 0 ? 1.f : 0.f, "whether either has depth");
+    row("least_area", 1, lesser(a.area, b.area) * per_cell * per_cell, "the lesser area, in cells");
+    row("most_texture", 20, greater(a.texture, b.texture) * contrast,
         "the greater deviation of light, over light");
-    row("least_texture", 20, lesser(a.texture[l], b.texture[l]) * contrast, "the lesser such deviation");
-    row("bend", 6, greater(a.bend[l], b.bend[l]), "the greater deviation of normals");
-    row("roughness", 1, greater(a.roughness[l], b.roughness[l]),
+    row("least_texture", 20, lesser(a.texture, b.texture) * contrast, "the lesser such deviation");
+    row("bend", 6, greater(a.bend, b.bend), "the greater deviation of normals");
+    row("roughness", 1, greater(a.roughness, b.roughness),
         "the greater residual of plane fits, over the noise");
-    row("light", 1, (a.light[l] + b.light[l]) / 160 - 1.4f, "mean light over 80, less 1.4");
-    row("red", 1.5f, a.red[l] * per_a + b.red[l] * per_b, "the sum of red against green, over light");
-    row("yellow", 1.5f, a.yellow[l] * per_a + b.yellow[l] * per_b,
-        "the sum of yellow against blue, over light");
-    row("depth", 1, both * (a.z[l] + b.z[l] - 2), "the sum of their depths, less 2");
-    row("slant", 1, both * (2 + a.nz[l] + b.nz[l]), "how far their normals turn from the optical axis");
+    row("light", 1, (a.color.x + b.color.x) / 160 - 1.4f, "mean light over 80, less 1.4");
+    row("red", 1.5f, a.color.y * per_a + b.color.y * per_b, "the sum of red against green, over light");
+    row("yellow", 1.5f, a.color.z * per_a + b.color.z * per_b, "the sum of yellow against blue, over light");
+    row("depth", 1, both * (a.point.z + b.point.z - 2), "the sum of their depths, less 2");
+    row("slant", 1, both * (2 + a.normal.z + b.normal.z), "how far their normals turn from the optical axis");
   }
 };
 
 // Sets the macropixel measures of one batch of borders, and their logits.
 void judge_batch(const Scene& scene, Border* borders, int count, const Classifier& classifier) {
   BorderLanes lanes;
-  auto& measures = lanes.measures;
+  auto& measures = lanes.borders.fields;
+  const auto border = [=](int l) { return borders + std::min(l, count - 1); };
   Subject subjects[kBatch];
-  for (int l = 0; l < kBatch; ++l) {
-    const Border& border = borders[std::min(l, count - 1)];
-    lanes.a.set(l, scene.macropixels.items[border.a]), lanes.b.set(l, scene.macropixels.items[border.b]);
-    for (int m = 0; m < kPixelMeasures; ++m) measures[m][l] = border.sums[m];
-    subjects[l] = {border.a, border.b};
-  }
+  for (int l = 0; l < kBatch; ++l) subjects[l] = {border(l)->a, border(l)->b};
+  lanes.firsts.load([&](int l) { return &scene.macropixels.items[subjects[l].a]; });
+  lanes.seconds.load([&](int l) { return &scene.macropixels.items[subjects[l].b]; });
+  to_lanes<kPixelMeasures>(
+      kBatch, [&](int l) { return border(l)->sums; }, [&](int m) { return measures[m]; });
   Batch batch;
-  Row shared(batch, 0);
-  describe_frame(scene, shared);
-  for (int f = 0; f < shared.count(); ++f) std::fill_n(batch.values[f] + 1, kBatch - 1, batch.values[f][0]);
   const Surface& surface = scene.surface;
   const float per_cell = 1.f / scene.macropixels.cell;
-  describe_lanes(batch, shared.count(), [&](int l, Row row) { lanes.describe(surface, per_cell, l, row); });
+  describe_lanes(batch, describe_frame(scene, batch),
+                 [&](int l, Row& row) { lanes.describe(surface, per_cell, l, row); });
   for (int l = 0; scene.hints && l < count; ++l) {
     Row row(batch, l, classifier.network.first_hint);
     scene.hints->describe_neighbours(scene.hints->of(borders[l].a), scene.hints->of(borders[l].b), row);
@@ -107,14 +92,19 @@ void judge_batch(const Scene& scene, Border* borders, int count, const Classifie
 
   RGBDSEG_SIMD
   for (int l = 0; l < kBatch; ++l) {
-    measures[kSeedLogit][l] = clamp(batch.values[0][l], -kLogitLimit, kLogitLimit);
-    measures[kSeedDoubt][l] = 1 / (1 + fast_exp(batch.values[0][l]));
+    const float logit = batch.values[0][l];
+    measures[kSeedLogit][l] = clamp(logit, -kLogitLimit, kLogitLimit);
+    measures[kSeedDoubt][l] = 1 / (1 + fast_exp(logit));
+    RGBDSEG_UNROLL
+    for (int m = kPixelMeasures; m < kMeasures; ++m) measures[m][l] *= measures[kLength][l];
+    measures[kMeasures][l] = logit;  // best_seed_logit
   }
-  for (int l = 0; l < count; ++l) {
-    Border& border = borders[l];
-    for (int m = kPixelMeasures; m < kMeasures; ++m) border.sums[m] = measures[m][l] * border.sums[kLength];
-    border.logit = border.best_seed_logit = batch.values[0][l];
-  }
+  // Spare lanes repeat the last border, but the network has not judged them.
+  BorderSums spare;
+  from_lanes<kMeasures + 1 - kPixelMeasures>(
+      count, [&](int l) { return (l < count ? borders[l] : spare).sums + kPixelMeasures; },
+      [&](int m) { return measures[kPixelMeasures + m]; });
+  for (int l = 0; l < count; ++l) borders[l].logit = batch.values[0][l];
 }
 
 }  // namespace
@@ -135,20 +125,34 @@ UnionFind find_seeds(const Scene& scene, const std::vector<Buffer<Border>>& band
 
   const int count = scene.macropixels.size();
   UnionFind sets(count);
-  Buffer<float> best(count, -1e9f);
-  Buffer<int32_t> partner(count, -1);
-  for (const auto& band : bands) {
+  struct Choice {
+    float logit;
+    int32_t partner;
+  };
+  const Buffer<Choice> best(count, {-1e9f, -1});
+  // Both avoid branches, which would be coin tosses.
+  const auto find_best = [&](const Buffer<Border>& band) {
     for (const Border& border : band) {
-      for (const auto& [own, other] : {std::pair(border.a, border.b), std::pair(border.b, border.a)}) {
-        partner[own] = border.logit > best[own] ? other : partner[own];
-        best[own] = greater(best[own], border.logit);
-      }
-      if (border.logit > kCertainLogit) sets.unite(border.a, border.b);
+      const auto offer = [logit = border.logit](Choice& choice, int partner) {
+        choice.partner += (logit > choice.logit) * (partner - choice.partner);
+        choice.logit = greater(choice.logit, logit);
+      };
+      offer(best[border.a], border.b), offer(best[border.b], border.a);
     }
-  }
+  };
+  const auto join_certain = [&](const Buffer<Border>& band) {
+    const Buffer<const Border*> certain(band.size());
+    int found = 0;
+    for (const Border& border : band) certain[found] = &border, found += border.logit > kCertainLogit;
+    for (int i = 0; i < found; ++i) sets.unite(certain[i]->a, certain[i]->b);
+  };
+  pool.for_each(2, [&](int part) {
+    for (const auto& band : bands) part ? find_best(band) : join_certain(band);
+  });
   for (int i = 0; i < count; ++i) {
-    if (partner[i] >= 0 && (best[i] > kLikelyLogit || scene.macropixels.items[i].area <= kSpeckArea))
-      sets.unite(i, partner[i]);
+    const auto [logit, partner] = best[i];
+    if (partner >= 0 && (logit > kLikelyLogit || scene.macropixels.items[i].area <= kSpeckArea))
+      sets.unite(i, partner);
   }
   return sets;
 }

@@ -247,14 +247,13 @@ Support find_support(const Graph& graph, const KnownSupport& known, bool distinc
   Support best;
   float best_logit = kLeastSupportLogit;
   int chosen = 0;
-  classifier.classify(
-      0, count,
-      [&](int i, Row& row) {
-        return describe_plane(graph, candidates[i], candidates[0], planes[i], surroundings[i], row);
-      },
-      [&](int i, float logit, float) {
-        if (logit > best_logit) best_logit = logit, best = planes[i], chosen = i;
-      });
+  classifier.classify(0, count, one_by_one([&](int i, Row& row) {
+                        return describe_plane(graph, candidates[i], candidates[0], planes[i], surroundings[i],
+                                              row);
+                      }),
+                      [&](int i, float logit, float) {
+                        if (logit > best_logit) best_logit = logit, best = planes[i], chosen = i;
+                      });
   if (!best.found) return best;
   best.logit = best_logit;
   const bool patchy = distinct && !known.up && surroundings[chosen].shares[kOn] < kPatchyShare;

@@ -23,6 +23,22 @@ inline float to_inverse_depth(float depth, float median) {
   return (depth > 0 ? 1.f : 0.f) / bit_cast<float>((bit_cast<int32_t>(relative) + 0x800) & ~0xfff);
 }
 
+// Later steps look pixels up here and there, so all of one's values lie together.
+struct GridPixel {
+  Float3 color;         // opponent
+  float inverse_depth;  // 0 without depth
+  Float3 normal;        // unit and towards the camera, or zero without depth
+  float residual;       // of the plane that gave the normal, in inverse depth
+};
+
+// Whether the mask keeps all of these rows.
+inline bool is_unmasked(Image<const uint8_t> mask, int begin, int end) {
+  uint8_t least = 1;
+  for (const uint8_t *inside = mask.row(begin), *last = mask.row(end); inside < last; ++inside)
+    least = *inside < least ? *inside : least;
+  return least > 0;
+}
+
 struct Surface {
   int width, height;
   float extent_x, extent_y;  // the frame's size in grid pixels; the last ones may reach beyond it
@@ -33,10 +49,8 @@ struct Surface {
   float noise, waviness;  // deviations of inverse depth at short and long range
   float color_noise;
 
-  Plane<float> light, red, yellow;
-  Plane<float> inverse_depth;  // 0 without depth
-  Plane<float> behind;         // as inverse depth, with narrow holes given their farther rim, as shadows have
-  NormalMap normals;
+  Plane<GridPixel> pixels;  // the margin has the nearest colour
+  Plane<float> behind;      // inverse depth, with narrow holes given their farther rim, as shadows have
 
   Float3 ray(float x, float y) const { return {(x - camera.cx) / camera.fx, (y - camera.cy) / camera.fy, 1}; }
   // The least distance that the sensor resolves at this depth.

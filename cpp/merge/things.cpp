@@ -165,7 +165,7 @@ std::vector<Verdict> judge_things(Graph& graph, const Classifier& classifier, Th
   const Context context(graph);
   const auto describe = [&](int r, Row& row) { return context.describe(r, row); };
   std::vector<Verdict> verdicts(graph.size());
-  classifier.classify_all(graph.size(), pool, describe, [&](int r, float object, float match) {
+  classifier.classify_all(graph.size(), pool, one_by_one(describe), [&](int r, float object, float match) {
     verdicts[r] = {probability(object), probability(match)};
   });
   for (int r = 0; r < graph.size(); ++r)

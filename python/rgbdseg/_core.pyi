@@ -11,7 +11,7 @@ _Intrinsics = tuple[float, float, float, float]
 _Block = tuple[int, float, Floats | None, float, float]
 
 def instruction_set() -> str: ...
-def to_metres(raw: Floats, metres_per_unit: float, /) -> Floats: ...
+def to_metres(raw: Floats | NDArray[np.uint16], metres_per_unit: float, /) -> Floats: ...
 def median_depth(depth: Floats, /) -> float: ...
 def register_depth(
     depth: Floats,
@@ -167,7 +167,7 @@ def merge_segment(
     color: Bytes,
     depth: Floats,
     camera: _Intrinsics,
-    mask: Mask,
+    mask: Bytes,
     model: MergeModel,
     granularity: float,
     working_pixels: int,

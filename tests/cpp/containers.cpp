@@ -1,12 +1,15 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <random>
 #include <vector>
 
 #include "grid/parallel_sort.hpp"
 #include "grid/plane.hpp"
+#include "grid/select.hpp"
 #include "grid/sieve.hpp"
 #include "grid/sort.hpp"
+#include "grid/transpose.hpp"
 #include "grid/union_find.hpp"
 
 using namespace rgbdseg;
@@ -36,7 +39,7 @@ TEST_CASE("a plane's whole margin is filled or extended") {
     const Plane<int> filled(2, height), extended(2, height);
     for (int y = 0; y < height; ++y) {
       for (int x = 0; x < 2; ++x) filled(x, y) = extended(x, y) = 10 * y + x;
-      filled.fill_margin(y, -1), extended.extend_margin(y);
+      filled.fill_margin(y, -1), extended.extend_margin(y, [](auto nearest) { return nearest; });
     }
     for (int y = -kMargin; y < height + kMargin; ++y) {
       for (int x = -kMargin; x < 2 + kMargin; ++x) {
@@ -111,4 +114,33 @@ TEST_CASE("parallel edges are combined") {
   std::vector<int> weights;
   for (const Edge& edge : edges) weights.push_back(edge.weight);
   CHECK(weights == std::vector<int>{2, 8, 5});
+}
+
+TEST_CASE("structs go into lanes and come back") {
+  using Item = std::array<float, 12>;
+  std::vector<Item> items(8), copies(8);
+  for (int i = 0; i < 8; ++i) std::iota(items[i].begin(), items[i].end(), 100.f * i);
+  Lanewise<Item, 8> lanes;
+  lanes.load([&](int lane) { return &items[7 - lane]; });
+  CHECK(lanes.fields[9][2] == 509);
+  CHECK(lanes[6] == items[1]);
+  lanes.store([&](int lane) { return &copies[7 - lane]; });
+  CHECK(copies == items);
+}
+
+TEST_CASE("selection agrees with sorting, also among many equal values") {
+  std::mt19937 random(1);
+  for (const int size : {1, 17, 1000}) {
+    for (const unsigned levels : {1, 3, 100000}) {
+      for (const int rank : {0, size / 2, size - 1}) {
+        std::vector<float> values(size);
+        for (float& value : values) value = static_cast<float>(random() % levels);
+        std::vector<float> sorted = values;
+        std::sort(sorted.begin(), sorted.end());
+        select_nth(values.data(), &values[rank], values.data() + size);
+        std::sort(values.begin(), values.begin() + rank), std::sort(values.begin() + rank + 1, values.end());
+        CHECK(values == sorted);
+      }
+    }
+  }
 }

@@ -5,6 +5,7 @@
 #include "grid/absorb.hpp"
 #include "grid/components.hpp"
 #include "grid/islands.hpp"
+#include "grid/row_runs.hpp"
 
 using namespace rgbdseg;
 using Labels = std::vector<int32_t>;
@@ -71,4 +72,21 @@ TEST_CASE("an island gives way, unless corners hold it to more or only the mask 
   ThreadPool pool(1);
   CHECK(remove_islands({values.data(), 7, 3}, 5, 3, pool) == std::vector<uint8_t>{1, 1, 1, 0, 1});
   CHECK(values == Labels{1, 1, 1, 1, 2, 0, 0, 1, 1, 1, 2, 1, 0, 4, 1, 1, 2, 1, 1, 0, 0});
+}
+
+TEST_CASE("runs and new names are right wherever a long row changes") {
+  constexpr int kWidth = 1100;
+  ThreadPool pool(1);
+  for (const int at : {1, 31, 32, 512, 513, 1099}) {
+    Labels row(kWidth, 1), expected(kWidth, 7);
+    row[at] = 0, expected[at] = 9;
+    std::vector<Run> runs;
+    append_runs(row.data(), 0, kWidth, runs);
+    Labels ends;
+    for (const Run& run : runs) ends.push_back(run.end);
+    CHECK(ends == (at + 1 < kWidth ? Labels{at, at + 1, kWidth} : Labels{at, kWidth}));
+    const int32_t table[] = {9, 7};
+    relabel({row.data(), kWidth, 1}, table, {row.data(), kWidth, 1}, pool);
+    CHECK(row == expected);
+  }
 }

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 import rgbdseg
 from rgbdseg import Objects, metrics, synthetic
+from rgbdseg.methods.models import shipped_model
 
 
 def mean_score(scenes, name, method="objects"):
@@ -39,6 +42,16 @@ def cards(*boxes):
 )
 def test_objects_are_found_with_any_sensor_and_setting(options, least):
     assert mean_score((synthetic.table(seed, **options) for seed in range(3)), "overlap_f") > least
+
+
+@pytest.mark.parametrize("cell", [2, 5, 8])
+def test_the_bands_that_threads_take_leave_no_seam(cell):
+    frame = synthetic.table(0, size=(170, 203)).frame
+    method = Objects(model=replace(shipped_model("objects"), cell=cell))
+    one, *others = (rgbdseg.segment(frame, method=method, threads=n) for n in (1, 2, 7))
+    for other in others:
+        np.testing.assert_array_equal(other.labels, one.labels)
+        np.testing.assert_array_equal(other.confidence, one.confidence)
 
 
 def test_leaves_are_found_one_by_one():

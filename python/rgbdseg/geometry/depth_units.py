@@ -60,7 +60,7 @@ def median_value(depth: NDArray[Any]) -> float:
 
 
 def _scaled(depth: NDArray[Any], scale: float) -> Floats:
-    values = as_floats(depth)
+    values = depth if depth.dtype == np.uint16 else as_floats(depth)
     metres = _core.to_metres(values, scale)
     is_float = depth.dtype.kind == "f"
     markers = as_floats(_FLOAT_MARKERS if is_float else (32767,) if depth.dtype == np.int16 else _MARKERS)

@@ -19,7 +19,7 @@ def merge_regions(
     model: Model, job: Job, granularity: float, working_pixels: int, answers: Floats | None = None
 ) -> Partition:
     labels, objectness, confidence, plane = _core.merge_segment(
-        job.color, job.depth, job.intrinsics, job.mask,
+        job.color, job.depth, job.intrinsics, job.mask.view(np.uint8),
         model.compiled, granularity, working_pixels, job.support, job.up, answers, job.threads,
     )  # fmt: skip
     support = None if plane is None else (plane[0], plane[1], plane[2], plane[3])
