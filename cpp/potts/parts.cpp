@@ -58,8 +58,8 @@ std::vector<Part> split_into_parts(const ContractedLattice& lattice) {
     }
     parts[part_of_root[root]].links.push_back(link);
   }
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const Part& a, const Part& b) { return a.links.size() > b.links.size(); });
+  std::sort(parts.begin(), parts.end(),
+            [](const Part& a, const Part& b) { return a.links.size() > b.links.size(); });
   for (size_t first = 0; first < loose.size(); first += kLinksPerPart) {
     const size_t last = std::min(first + kLinksPerPart, loose.size());
     parts.push_back({{loose.begin() + first, loose.begin() + last}, true});
