@@ -12,8 +12,6 @@ namespace rgbdseg {
 class UnionFind {
  public:
   explicit UnionFind(int size) : parent_(size) { reset(); }
-  // Each entry must be its own index or a smaller one.
-  explicit UnionFind(Buffer<int32_t> parents) : parent_(std::move(parents)) {}
 
   void reset() { std::iota(parent_.begin(), parent_.end(), 0); }
   int size() const { return static_cast<int>(parent_.size()); }
