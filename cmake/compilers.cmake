@@ -23,7 +23,7 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
                                              -Wno-bitwise-conditional-parentheses -Wno-pass-failed)
   # What a kernel calls gets its instruction set only by being inlined. The last option is safe, since the
   # kernels themselves are never inlined and no function takes or returns a wide vector.
-  foreach(option inline-threshold=20000 locally-hot-callsite-threshold=20000 ignore-tti-inline-compatible)
+  foreach(option inline-threshold=200000 locally-hot-callsite-threshold=200000 ignore-tti-inline-compatible)
     string(MAKE_C_IDENTIFIER "RGBDSEG_HAS_${option}" is_known)
     check_cxx_compiler_flag("-mllvm -${option}" ${is_known})
     if(${is_known} AND NOT RGBDSEG_SANITIZE)
