@@ -14,7 +14,7 @@ from rgbdseg.io.frames import write_frame
 from rgbdseg.io.images import encode_labels
 from rgbdseg.learning import Stage, checked_results, teach
 from rgbdseg.learning.teaching import run
-from rgbdseg.learning.teaching.lessons import Lesson
+from rgbdseg.learning.teaching.checked_frames import CheckedFrame
 from rgbdseg.methods.models import load_model, shipped_model
 
 pytest.importorskip("torch")
@@ -37,8 +37,8 @@ class StandIn:
         self.trial = self.whole = GOOD
         self.runs = []
 
-    def __call__(self, start, lessons, scenes, seed):
-        self.lessons = lessons
+    def __call__(self, start, checked_frames, scenes, seed):
+        self.checked_frames = checked_frames
         return self
 
     def ticks(self, scenes):
@@ -46,12 +46,12 @@ class StandIn:
 
     def learn(self, chosen, scenes, tick):
         self.runs.append(list(chosen))
-        return self.whole if len(chosen) == len(self.lessons) else self.trial
+        return self.whole if len(chosen) == len(self.checked_frames) else self.trial
 
 
 @pytest.fixture
-def pupil(monkeypatch):
-    monkeypatch.setattr(run, "_pupil", stand_in := StandIn())
+def learner(monkeypatch):
+    monkeypatch.setattr(run, "_learner", stand_in := StandIn())
     return stand_in
 
 
@@ -81,7 +81,7 @@ def test_checked_and_painted_results_count_but_other_edits_do_not(out):
     assert [one.name for one in checked_results(out)] == ["0", "1"]
 
 
-def test_the_command_reports_both_scores_and_says_how_to_use_the_model(command, out, pupil):
+def test_the_command_reports_both_scores_and_says_how_to_use_the_model(command, out, learner):
     status, output, _ = command("train", out, "--start", "blind.npz")
     assert status == 0
     rows = [line.split() for line in output.splitlines()]
@@ -92,8 +92,8 @@ def test_the_command_reports_both_scores_and_says_how_to_use_the_model(command, 
     assert len(checked_results(out)) == 2
 
 
-def test_a_model_that_has_not_learned_its_own_frames_is_not_written(command, out, pupil):
-    pupil.whole = BLIND
+def test_a_model_that_has_not_learned_its_own_frames_is_not_written(command, out, learner):
+    learner.whole = BLIND
     GOOD.save(out / "model.npz")
     earlier = (out / "model.npz").read_bytes()
     status, output, errors = command("train", out, "--start", "blind.npz")
@@ -106,30 +106,30 @@ def test_a_model_that_has_not_learned_its_own_frames_is_not_written(command, out
 @pytest.mark.parametrize(
     ("after", "is_written", "is_doubted"), [(0.78, False, False), (0.795, True, True), (0.82, True, False)]
 )
-def test_the_trials_decide(after, is_written, is_doubted, command, out, pupil, monkeypatch):
-    pupil.trial, pupil.whole = BLIND, replace(GOOD)
-    scores = {GOOD: 0.8, pupil.trial: after, pupil.whole: 1.0}
-    monkeypatch.setattr(Lesson, "score", lambda _, model, _method: {"overlap_f": scores[model]})
+def test_the_trials_decide(after, is_written, is_doubted, command, out, learner, monkeypatch):
+    learner.trial, learner.whole = BLIND, replace(GOOD)
+    scores = {GOOD: 0.8, learner.trial: after, learner.whole: 1.0}
+    monkeypatch.setattr(CheckedFrame, "score", lambda _, model, _method: {"overlap_f": scores[model]})
     status, output, _ = command("train", out)
     assert (status == 0) == (out / "model.npz").exists() == is_written
     assert ("no clear gain" in output) == is_doubted
 
 
 @pytest.mark.parametrize("count", [2, 5, 7])
-def test_each_frame_is_left_out_once_and_the_model_learns_from_all(count, tables, pupil):
+def test_each_frame_is_left_out_once_and_the_model_learns_from_all(count, tables, learner):
     results = [rgbdseg.segment(tables[0]) for _ in range(count)]
     teaching = teach([*results, results[0]], start=BLIND)
-    left_out = [sorted(set(range(count)) - set(chosen)) for chosen in pupil.runs]
+    left_out = [sorted(set(range(count)) - set(chosen)) for chosen in learner.runs]
     assert left_out.count([]) == 1
     assert sorted(number for numbers in left_out for number in numbers) == list(range(count))
     assert len(teaching.after) == count
     assert teaching.model is GOOD
 
 
-def test_a_lone_frame_is_parted_between_its_objects(tables, pupil):
+def test_a_lone_frame_is_parted_between_its_objects(tables, learner):
     result = rgbdseg.segment(tables[1])
     assert len(teach([result], start=BLIND).names) == 2
-    first, second = (~lesson.read()[1] for lesson in pupil.lessons)
+    first, second = (~checked.read()[1] for checked in learner.checked_frames)
     assert (first != second).all()
     ids = [set(result.objects[part]) - {0} for part in (first, second)]
     assert ids[0].isdisjoint(ids[1])
@@ -142,28 +142,28 @@ def test_a_lone_frame_is_parted_between_its_objects(tables, pupil):
 def test_outlines_that_differ_by_a_pixel_score_alike(tables):
     result = rgbdseg.segment(tables[0])
     scores = [
-        Lesson("", replace(result, labels=np.roll(result.labels, shift, 1))).score(GOOD, "objects")
+        CheckedFrame("", replace(result, labels=np.roll(result.labels, shift, 1))).score(GOOD, "objects")
         for shift in (1, 4)
     ]
     assert scores[0]["overlap_f"] == 1 > scores[1]["overlap_f"]
 
 
-def test_results_may_be_named_singly_twice_or_by_their_parent(command, out, pupil, tables, tmp_path):
+def test_results_may_be_named_singly_twice_or_by_their_parent(command, out, learner, tables, tmp_path):
     for number in (2, 3):
         replace(rgbdseg.segment(tables[number]), checked=True).save(f"lone/{number}")
     assert command("train", "lone", out / "0", "my out/0", "--start", "blind.npz")[0] == 0
-    assert len(pupil.lessons) == 3
+    assert len(learner.checked_frames) == 3
     assert load_model(tmp_path / "lone" / "model.npz").kind == "objects"
 
 
-def test_a_batch_whose_frames_have_moved_is_told_where_they_are(command, out, pupil):
+def test_a_batch_whose_frames_have_moved_is_told_where_they_are(command, out, learner):
     (out / "2" / "objects.png").write_bytes(encode_labels(np.eye(120, 160, dtype=np.int32)))
     shutil.move("frames", "elsewhere")
     assert "--frames" in command("train", out)[2]
     assert command("train", out, "--frames", "elsewhere", "--start", "blind.npz")[0] == 0
 
 
-def test_what_cannot_be_taught_is_refused_before_any_learning(command, out, pupil):
+def test_what_cannot_be_taught_is_refused_before_any_learning(command, out, learner):
     replace(Segmentation.load(out / "0"), of_leaves=True).save("leaves")
     (out / "notes.txt").write_text("mine")
     for words, cause in [
@@ -180,4 +180,4 @@ def test_what_cannot_be_taught_is_refused_before_any_learning(command, out, pupi
         status, _, errors = command("train", *words)
         assert status == 1
         assert cause in errors
-    assert not pupil.runs
+    assert not learner.runs

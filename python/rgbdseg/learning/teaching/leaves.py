@@ -1,4 +1,4 @@
-"""Teaching leaves. Only the network learns, and only from the lessons as they were taken.
+"""Teaching leaves. Only the network learns, and only from the frames as they were taken.
 
 Pasted plants, and training the engine as well, lowered best Dice on frames that were left out.
 """
@@ -15,8 +15,8 @@ from rgbdseg.learning.leaves.exchange import to_onnx
 from rgbdseg.learning.leaves.fitting import descend, resume
 from rgbdseg.learning.leaves.specimens import Specimen, real_specimen
 from rgbdseg.learning.sources import any_of
-from rgbdseg.learning.teaching.lessons import Lesson
-from rgbdseg.learning.teaching.pupil import Tick
+from rgbdseg.learning.teaching.checked_frames import CheckedFrame
+from rgbdseg.learning.teaching.learner import Tick
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.leaves.network import LeafNetwork
 from rgbdseg.synthetic.chance import Rng
@@ -26,10 +26,10 @@ _FOLIAGE_SHARE = 0.7  # of the patches; the rest lie anywhere, to unlearn false 
 _STRENGTH = 0.35  # of the changes of light; the user's other frames come from the same camera
 
 
-class LeafPupil:
-    def __init__(self, start: LeafModel, lessons: Sequence[Lesson], seed: int) -> None:
+class LeafLearner:
+    def __init__(self, start: LeafModel, checked_frames: Sequence[CheckedFrame], seed: int) -> None:
         self._start, self._seed = start, seed
-        self._specimens = [_specimen(lesson) for lesson in lessons]
+        self._specimens = [_specimen(checked) for checked in checked_frames]
 
     def ticks(self, scenes: int) -> int:
         return _STEPS_PER_SCENE * scenes
@@ -48,6 +48,6 @@ class LeafPupil:
         return replace(self._start, network=LeafNetwork(to_onnx(network)))
 
 
-def _specimen(lesson: Lesson) -> Specimen:
-    result, void = lesson.read()
+def _specimen(checked: CheckedFrame) -> Specimen:
+    result, void = checked.read()
     return real_specimen(result.frame, result.objects, void)

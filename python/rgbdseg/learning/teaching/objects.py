@@ -1,4 +1,4 @@
-"""Teaching objects: the engine sees the lessons in many variations, among some rendered scenes."""
+"""Teaching objects: the engine sees the frames in many variations, among some rendered scenes."""
 
 from __future__ import annotations
 
@@ -16,24 +16,24 @@ from rgbdseg.learning.engine.samples import Sample, heights, labelled_sample
 from rgbdseg.learning.engine.training import Plan, follow_plan
 from rgbdseg.learning.objects import rendered_table, taken_up
 from rgbdseg.learning.sources import any_of
-from rgbdseg.learning.teaching.lessons import Lesson
-from rgbdseg.learning.teaching.pupil import Tick
+from rgbdseg.learning.teaching.checked_frames import CheckedFrame
+from rgbdseg.learning.teaching.learner import Tick
 from rgbdseg.methods.merge.features import Stage
 from rgbdseg.methods.merge.model import Model
 from rgbdseg.synthetic.chance import Array, Rng
 
 _GENERATIONS, _RATE = 3, 1e-3
 _STAGES = range(Stage.GROW, len(Stage))
-_RENDERED_SHARE = 0.3  # without them, the model forgets the kinds of scene that the lessons lack
+_RENDERED_SHARE = 0.3  # without them, the model forgets the kinds of scene that the frames lack
 _SCENES_PER_RENDERING = 10
 _MOST_PIXELS = 640 * 480  # the engine's grid has a quarter as many, and varying more is slow
 _LEAST_HEIGHT = 0.005  # metres, of the objects over a support that is believed
 
 
-class ObjectPupil:
-    def __init__(self, start: Model, lessons: Sequence[Lesson], scenes: int, seed: int) -> None:
+class ObjectLearner:
+    def __init__(self, start: Model, checked_frames: Sequence[CheckedFrame], scenes: int, seed: int) -> None:
         self._start, self._seed = taken_up(start), seed
-        self._samples = [_sample(lesson) for lesson in lessons]
+        self._samples = [_sample(checked) for checked in checked_frames]
         rng = np.random.default_rng(seed)
         self._rendered = [rendered_table(rng) for _ in range(scenes // _SCENES_PER_RENDERING)]
 
@@ -54,9 +54,9 @@ def _plan(scenes: int) -> Plan:
     return Plan([(draws, _STAGES)] * _GENERATIONS, _RATE, fewest_steps=min(10 + draws, 100))
 
 
-def _sample(lesson: Lesson) -> Sample:
+def _sample(checked: CheckedFrame) -> Sample:
     """The background keeps its pieces and its support, or it would be taught to merge into one."""
-    result, void = lesson.read()
+    result, void = checked.read()
     frame, (height, width) = result.frame, result.frame.shape
     zoom = min((_MOST_PIXELS / (height * width)) ** 0.5, 1)
     size = round(width * zoom), round(height * zoom)

@@ -15,9 +15,9 @@ from rgbdseg._base.progress import progress_bar
 from rgbdseg._base.threads import available_cores
 from rgbdseg.batch import StoredResult
 from rgbdseg.learning.pytorch import on_one_thread, require_libraries
+from rgbdseg.learning.teaching.checked_frames import CheckedFrame, Scores, as_checked_frames
 from rgbdseg.learning.teaching.finding import checked_results
-from rgbdseg.learning.teaching.lessons import Lesson, Scores, as_lessons
-from rgbdseg.learning.teaching.pupil import Pupil
+from rgbdseg.learning.teaching.learner import Learner
 from rgbdseg.learning.training import starting_model
 from rgbdseg.methods.leaves.model import LeafModel
 from rgbdseg.methods.model_files import KINDS
@@ -75,59 +75,59 @@ def teach(
     """
     check_integer("scenes", scenes, 10, 10_000)
     check_integer("seed", seed, 0, 2**31)
-    lessons = as_lessons(
+    checked_frames = as_checked_frames(
         checked_results(results) if isinstance(results, str | os.PathLike) else list(results)
     )
-    if not lessons:
+    if not checked_frames:
         raise ValueError(
             "no frame is checked yet: correct a few with `rgbdseg review`, or paint their objects.png"
         )
-    method = method or _common_method(lessons)
+    method = method or _common_method(checked_frames)
     check_choice("method", method, KINDS)
     first = starting_model(method, start)
     if first is None:
         raise ValueError('checked frames are too few to start from "scratch": start from a model')
     require_libraries(method)
-    lessons = lessons if len(lessons) > 1 else lessons[0].halves()
-    before = [lesson.score(first, method) for lesson in lessons]
+    checked_frames = checked_frames if len(checked_frames) > 1 else checked_frames[0].halves()
+    before = [checked.score(first, method) for checked in checked_frames]
     if _merit(before) == 1:
         raise ValueError(
             "the starting model already agrees with every checked frame: correct some that it gets wrong"
         )
     with on_one_thread():
-        pupil = _pupil(first, lessons, scenes, seed)
-        model, after = _learn_and_try(pupil, lessons, method, scenes, progress)
-    teaching = Teaching(model, method, [lesson.name for lesson in lessons], before, after)
+        learner = _learner(first, checked_frames, scenes, seed)
+        model, after = _learn_and_try(learner, checked_frames, method, scenes, progress)
+    teaching = Teaching(model, method, [checked.name for checked in checked_frames], before, after)
     # The trials vouch for the recipe, but the run that gave the model may still have gone wrong.
-    has_learned = _merit([lesson.score(model, method) for lesson in lessons]) > _merit(before)
+    has_learned = _merit([checked.score(model, method) for checked in checked_frames]) > _merit(before)
     return teaching if has_learned and teaching.gain > -NOISE else replace(teaching, model=None)
 
 
-def _common_method(lessons: Sequence[Lesson]) -> str:
-    examples = {lesson.method: lesson.name for lesson in lessons}
+def _common_method(checked_frames: Sequence[CheckedFrame]) -> str:
+    examples = {checked.method: checked.name for checked in checked_frames}
     if len(examples) > 1:
         raise ValueError(
             f"{examples['leaves']} is a result of leaves and {examples['objects']} one of objects: "
             "a model learns one of the two, so give results of one kind"
         )
-    return lessons[0].method
+    return checked_frames[0].method
 
 
-def _pupil(start: AnyModel, lessons: Sequence[Lesson], scenes: int, seed: int) -> Pupil:
+def _learner(start: AnyModel, checked_frames: Sequence[CheckedFrame], scenes: int, seed: int) -> Learner:
     if isinstance(start, LeafModel):
-        from rgbdseg.learning.teaching.leaves import LeafPupil
+        from rgbdseg.learning.teaching.leaves import LeafLearner
 
-        return LeafPupil(start, lessons, seed)
-    from rgbdseg.learning.teaching.objects import ObjectPupil
+        return LeafLearner(start, checked_frames, seed)
+    from rgbdseg.learning.teaching.objects import ObjectLearner
 
-    return ObjectPupil(start, lessons, scenes, seed)
+    return ObjectLearner(start, checked_frames, scenes, seed)
 
 
 def _learn_and_try(
-    pupil: Pupil, lessons: Sequence[Lesson], method: str, scenes: int, progress: bool
+    learner: Learner, checked_frames: Sequence[CheckedFrame], method: str, scenes: int, progress: bool
 ) -> tuple[AnyModel, list[Scores]]:
     """The trials share as much work as the model gets, so that two cores end together."""
-    numbers, trials = range(len(lessons)), min(len(lessons), _MOST_TRIALS)
+    numbers, trials = range(len(checked_frames)), min(len(checked_frames), _MOST_TRIALS)
     after: dict[int, Scores] = {}
     stopped = threading.Event()
 
@@ -139,18 +139,20 @@ def _learn_and_try(
     def run_trial(trial: int) -> AnyModel:
         # Neighbours are left out together, since they tend to show nearly the same.
         left_out = [number for number in numbers if number * trials // len(numbers) == trial]
-        model = pupil.learn([number for number in numbers if number not in left_out], scenes // trials, tick)
-        after.update({number: lessons[number].score(model, method) for number in left_out})
+        model = learner.learn(
+            [number for number in numbers if number not in left_out], scenes // trials, tick
+        )
+        after.update({number: checked_frames[number].score(model, method) for number in left_out})
         return model
 
     with (
         progress_bar(
-            pupil.ticks(scenes) + trials * pupil.ticks(scenes // trials), "step", shown=progress
+            learner.ticks(scenes) + trials * learner.ticks(scenes // trials), "step", shown=progress
         ) as bar,
         ThreadPoolExecutor(available_cores()) as pool,
     ):
         try:
-            whole = pool.submit(pupil.learn, numbers, scenes, tick)
+            whole = pool.submit(learner.learn, numbers, scenes, tick)
             for run in as_completed([whole, *(pool.submit(run_trial, trial) for trial in range(trials))]):
                 run.result()
         finally:

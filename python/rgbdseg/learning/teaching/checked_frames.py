@@ -21,7 +21,7 @@ _RIM = 0.03  # of the root of the median object's area
 
 
 @dataclass(frozen=True)
-class Lesson:
+class CheckedFrame:
     """A checked frame, or the `part` of one. It is read on each use, so that many fit in memory."""
 
     name: str
@@ -44,7 +44,7 @@ class Lesson:
         void = result.labels == 0
         return result, void if self.part is None else void | ~self.part
 
-    def halves(self) -> list[Lesson]:
+    def halves(self) -> list[CheckedFrame]:
         """Parted across the longer spread of the objects, of which each side gets half, and whole."""
         objects = self.read()[0].objects
         places, areas = np.indices(objects.shape), np.bincount(objects.ravel())
@@ -62,7 +62,7 @@ class Lesson:
         first = np.where(objects > 0, np.isin(objects, first_ids), places[axis] < np.median(middles[axis]))
         sides = (("top", "bottom"), ("left", "right"))[axis]
         return [
-            Lesson(f"{self.name}, {side}", self.source, part)
+            CheckedFrame(f"{self.name}, {side}", self.source, part)
             for side, part in zip(sides, (first, ~first), strict=True)
         ]
 
@@ -77,17 +77,17 @@ class Lesson:
         }
 
 
-def as_lessons(results: Sequence[StoredResult | Segmentation]) -> list[Lesson]:
+def as_checked_frames(results: Sequence[StoredResult | Segmentation]) -> list[CheckedFrame]:
     """A result that is given twice counts once, or it would never be left out."""
-    lessons: dict[object, Lesson] = {}
+    checked_frames: dict[object, CheckedFrame] = {}
     for number, result in enumerate(results):
         if isinstance(result, StoredResult):
-            lessons.setdefault(result.folder.resolve(), Lesson(result.name, result))
+            checked_frames.setdefault(result.folder.resolve(), CheckedFrame(result.name, result))
         elif isinstance(result, Segmentation):
-            lessons.setdefault(result, Lesson(result.frame.name or f"frame {number}", result))
+            checked_frames.setdefault(result, CheckedFrame(result.frame.name or f"frame {number}", result))
         else:
             raise TypeError(f"results must be a folder, or a list of results, not of {type(result).__name__}")
-    return list(lessons.values())
+    return list(checked_frames.values())
 
 
 def _rims(objects: Labels) -> Mask:

@@ -10,11 +10,11 @@ from rgbdseg.methods.models import AnyModel
 Tick = Callable[[], object]
 
 
-class Pupil(Protocol):
-    """A starting model, with the lessons in the form that it learns from."""
+class Learner(Protocol):
+    """A starting model, with the frames in the form that it learns from."""
 
     def ticks(self, scenes: int) -> int:
         """How often `learn` calls its `tick` in a run of this size."""
 
     def learn(self, chosen: Sequence[int], scenes: int, tick: Tick) -> AnyModel:
-        """The starting model, taught the lessons with these numbers. Several threads may call it at once."""
+        """The starting model, taught the frames with these numbers. Several threads may call it at once."""
