@@ -97,7 +97,10 @@ struct Lanewise {
   template <size_t... kField>
   T gather(int lane, std::index_sequence<kField...>) const {
     T item;
-    (std::memcpy(detail::value_at(&item, kField), &fields[kField][lane], sizeof(float)), ...);
+    const auto set = [&](int field, float value) {
+      std::memcpy(detail::value_at(&item, field), &value, sizeof value);
+    };
+    (set(kField, fields[kField][lane]), ...);
     return item;
   }
 

@@ -21,9 +21,8 @@ class Collector {
         macropixels_(macropixels),
         slots_(static_cast<size_t>(macropixels.size()) * kSlots, nullptr) {}
 
-  // Adds to the borders that a neighbouring band began, and returns the new ones.
-  Buffer<Border> collect(int begin, int end) const {
-    Buffer<Border> borders(static_cast<size_t>(macropixels_.columns) * (kTileRowsPerBand + 2) * kSlots);
+  // Adds to the borders that a neighbouring band began, and shrinks `borders` to the new ones.
+  void collect(int begin, int end, Buffer<Border>& borders) const {
     const Buffer<int32_t> crossings(2 * static_cast<size_t>(end - begin) * surface_.width + kLanes);
     const int count = find_crossings(begin, end, crossings.data());
     std::fill_n(&crossings[count], kLanes, 0);
@@ -31,7 +30,6 @@ class Collector {
     for (int first = 0; first < count; first += kLanes)
       collect_lanes(&crossings[first], std::min(kLanes, count - first), unused);
     borders.shrink(unused - borders.data());
-    return borders;
   }
 
  private:
@@ -113,12 +111,15 @@ std::vector<Buffer<Border>> measure_borders(const Surface& surface, const Macrop
                                             ThreadPool& pool) {
   const Collector collector(surface, macropixels);
   const int rows = kTileRowsPerBand * macropixels.cell, count = ceil_div(surface.height, rows);
-  std::vector<Buffer<Border>> bands(count);
+  // Made by the thread that will free them, which then has them for the next frame.
+  std::vector<Buffer<Border>> bands;
+  for (int band = 0; band < count; ++band)
+    bands.emplace_back(static_cast<size_t>(macropixels.columns) * (kTileRowsPerBand + 2) * kSlots);
   // Only neighbouring bands share borders, so the even ones can run at once, and then the odd.
   for (const int parity : {0, 1}) {
     pool.for_ranges((count + 1 - parity) / 2, 1, [&](int half, int) {
       const int band = 2 * half + parity;
-      bands[band] = collector.collect(band * rows, std::min(surface.height, (band + 1) * rows));
+      collector.collect(band * rows, std::min(surface.height, (band + 1) * rows), bands[band]);
     });
   }
   return bands;

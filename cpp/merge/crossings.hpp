@@ -36,25 +36,23 @@ struct Crossings {
     const float* shadows = s.behind.row(0);
     const int32_t* index = macropixels.index.row(0);
     alignas(64) int32_t at[kLanes];
+    const auto tint = [&](int l) { return &pixels[at[l]].color; };
+    const auto tilt = [&](int l) { return &pixels[at[l]].inverse_depth; };
     for (const int side : {0, 1}) {
       offsets(side, at);
-      tints[side].load([&](int l) { return &pixels[at[l]].color; });
+      tints[side].load(tint);
       for (int l = 0; l < kLanes; ++l) behind[side][l] = shadows[at[l]], owners[side][l] = index[at[l]];
       offsets(side ? 2 : -1, at);
-      one_back[side].load([&](int l) { return &pixels[at[l]]; });
+      back_tints[side].load(tint), back_tilts[side].load(tilt);
       offsets(side ? kReach : 1 - kReach, at);
-      three_back[side].load([&](int l) { return &pixels[at[l]].inverse_depth; });
+      far_tilts[side].load(tilt);
     }
   }
 
   // `sign` is -1 if pixel i is on the border's side b.
   void measure(int l, int down, float sign, float noise, float per_focal) {
-    const GridPixel p = one_back[0][l], q = one_back[1][l];
-    const auto tint = [](GridPixel at) { return Tint{at.color.x, at.color.y, at.color.z, at.inverse_depth}; };
-    const auto tilt = [](GridPixel at) {
-      return Tilt{at.inverse_depth, at.normal.x, at.normal.y, at.normal.z};
-    };
-    const Tint before = tint(p), i = tints[0][l], j = tints[1][l], after = tint(q);
+    const Tint before = back_tints[0][l], i = tints[0][l], j = tints[1][l], after = back_tints[1][l];
+    const Tilt p = back_tilts[0][l], q = back_tilts[1][l];
     const float behind_i = behind[0][l], behind_j = behind[1][l];
     const float solid = (i.inverse > 0) & (j.inverse > 0) ? 1.f : 0.f;
     const float across = j.inverse - i.inverse;
@@ -89,10 +87,9 @@ struct Crossings {
     out[kSolidLength][l] = solid;
     out[kJump][l] = std::abs(ahead);
     out[kShadowJump][l] = std::abs(shadow_ahead);
-    out[kConvexity][l] = convexity(tilt(p), tilt(q), 1.f / 3);
-    out[kFarConvexity][l] = convexity(three_back[0][l], three_back[1][l], 1.f / 7);
-    const float crease = std::abs(p.normal.x - q.normal.x) + std::abs(p.normal.y - q.normal.y) +
-                         std::abs(p.normal.z - q.normal.z);
+    out[kConvexity][l] = convexity(p, q, 1.f / 3);
+    out[kFarConvexity][l] = convexity(far_tilts[0][l], far_tilts[1][l], 1.f / 7);
+    const float crease = std::abs(p.nx - q.nx) + std::abs(p.ny - q.ny) + std::abs(p.nz - q.nz);
     out[kCrease][l] = (before.inverse > 0) & (after.inverse > 0) ? crease * solid : 0.f;
     out[kLightStep][l] = lesser(std::abs(i.light - j.light) * contrast, 1.5f);
     out[kChromaStep][l] = lesser(chroma(i, j) * contrast, 1.5f);
@@ -107,8 +104,9 @@ struct Crossings {
   int32_t owners[2][kLanes];
   Lanewise<Tint, kLanes> tints[2];
   float behind[2][kLanes];
-  Lanewise<GridPixel, kLanes> one_back[2];
-  Lanewise<Tilt, kLanes> three_back[2];
+  Lanewise<Tint, kLanes> back_tints[2];  // one pixel back from the border
+  Lanewise<Tilt, kLanes> back_tilts[2];
+  Lanewise<Tilt, kLanes> far_tilts[2];  // three pixels back
   Lanewise<Measures, kLanes> measures;
 };
 

@@ -27,8 +27,9 @@ struct Piece {
   float sign, logit;
 };
 
-// One border for each pair of regions, in order of a. One that has several pieces is not judged yet.
-Buffer<Border> join_pieces(const Buffer<Piece>& pieces, int regions) {
+// Shrinks `borders` to one for each pair of regions, in order of a. One that has several pieces is not judged
+// yet.
+void join_pieces(const Buffer<Piece>& pieces, int regions, Buffer<Border>& borders) {
   const Buffer<Piece> sorted(pieces.size());
   counting_sort(
       pieces.data(), pieces.size(), regions, [](const Piece& piece) { return piece.a; }, sorted.data());
@@ -48,7 +49,7 @@ Buffer<Border> join_pieces(const Buffer<Piece>& pieces, int regions) {
     count += is_new, repeats += 1 - is_new;
   }
 
-  Buffer<Border> borders(count);
+  borders.shrink(count);
   for (int i = 0; i < count; ++i) {
     const Piece piece = *firsts[i];
     Border& border = borders[i] = *piece.border;
@@ -65,7 +66,6 @@ Buffer<Border> join_pieces(const Buffer<Piece>& pieces, int regions) {
     border.best_seed_logit = greater(border.best_seed_logit, piece.border->best_seed_logit);
     border.logit = kUnknown;
   }
-  return borders;
 }
 
 }  // namespace
@@ -102,7 +102,8 @@ Graph::Graph(const Scene& scene, const UnionFind& sets, const std::vector<Buffer
       }
     }
     pieces.shrink(kept);
-    borders = join_pieces(pieces, count);
+    borders = Buffer<Border>(kept);
+    join_pieces(pieces, count, borders);
   };
   pool.for_ranges(1 + ceil_div(count, kRegionsPerTask), 1, [&](int part, int) {
     part ? gather_regions((part - 1) * kRegionsPerTask) : gather_borders();
@@ -134,7 +135,7 @@ void Graph::contract(const UnionFind& sets, ThreadPool& pool) {
   for (int r = 0; r < count; ++r)
     judged_area_[r] = area[r] > kTellingGrowth * judged_area[r] ? area[r] : judged_area[r];
 
-  Buffer<Border> joined;
+  Buffer<Border> joined(borders.size());
   const auto contract_borders = [&] {
     Buffer<Piece> pieces(borders.size());
     size_t kept = 0;
@@ -145,7 +146,7 @@ void Graph::contract(const UnionFind& sets, ThreadPool& pool) {
       kept += renamed[border.a] != renamed[border.b];
     }
     pieces.shrink(kept);
-    joined = join_pieces(pieces, count);
+    join_pieces(pieces, count, joined);
     for (int32_t& region : region_of) region = region < 0 ? -1 : renamed[region];
   };
   const auto contract_regions = [&] {

@@ -30,15 +30,16 @@ class Clustering {
     start_centres(first);
     for (int front = first; front < end + kPasses - 1; ++front) {
       pool.poll();
-      if (front < result_.rows - 1) load_tiles(front), start_centres(front + 1);
+      if (front < result_.rows - 1) vectorized([&] { load_tiles(front); }), start_centres(front + 1);
       for (int pass = 0; pass < kPasses; ++pass) {
         const int j = front - pass;
         if (j < std::max(begin - kPasses + pass, 0) || j >= result_.rows) continue;
-        const bool last = pass == kPasses - 1;
-        if (j < result_.rows - 1) last ? assign<true>(pass, j, j >= begin) : assign<false>(pass, j, false);
-        total(pass, j);
-        if (!last) place_centres(pass + 1, j);
-        for (int i = 0; last && j >= begin && i < result_.columns; ++i)
+        if (pass < kPasses - 1) {
+          vectorized([&] { assign<false>(pass, j, false), total(pass, j), place_centres(pass + 1, j); });
+          continue;
+        }
+        vectorized([&] { assign<true>(pass, j, j >= begin), total(pass, j); });
+        for (int i = 0; j >= begin && i < result_.columns; ++i)
           result_.items[j * result_.columns + i] = describe(i, j);
       }
     }
@@ -88,7 +89,7 @@ class Clustering {
     RGBDSEG_SIMD
     for (int i = 0; i < count; ++i)
       all[i] = (inverse_depth[i] >= 0) * Tally::of(0, 0), solid[i] = (inverse_depth[i] > 0) * Tally::of(0, 0);
-    place_centres(0, j);
+    vectorized([&] { place_centres(0, j); });
   }
 
   // Sums what the tiles above and below gave to a row of centres.
@@ -132,6 +133,7 @@ class Clustering {
 
   template <bool kLast>
   void assign(int pass, int j, bool keep) const {
+    if (j == result_.rows - 1) return;  // the last centres have no tiles below them
     const Sample& sample = kLast ? whole_ : half_;
     alignas(64) Centres around[kCorners];
     alignas(64) Choices choices[kMostPixels];
@@ -224,8 +226,10 @@ Macropixels make_macropixels(const Surface& surface, int cell, ThreadPool& pool)
   Macropixels result{
       cell, columns, rows, Buffer<Macropixel>(columns * rows), {surface.width, surface.height}};
   // Where the bands are cut changes nothing in the result.
-  pool.for_ranges(rows, std::max(kLeastBand, ceil_div(rows, pool.size())),
-                  [&](int begin, int end) { Clustering(surface, result).run(begin, end, pool); });
+  const int band = std::max(kLeastBand, ceil_div(rows, pool.size()));
+  pool.for_each(ceil_div(rows, band), [&](int i) {
+    Clustering(surface, result).run(i * band, std::min(rows, (i + 1) * band), pool);
+  });
   return result;
 }
 
