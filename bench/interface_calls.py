@@ -37,6 +37,7 @@ def scene_calls(frames: list[Frame], folder: Path, example: Path | None) -> Call
     empty, box = Workspace.from_empty([frame]), Workspace(up=(0, -1, 0), box=((-1, -1, 0), (1, 1, 3)))
     empty.save(folder / "cell.json")
     result.save(folder / "saved")
+    write_frame(folder / "wide", "0", distorted)
     one = f"segment {' '.join(FILES)} --camera one/camera.json"
     return {
         "`read_frame`": partial(rgbdseg.read_frame, *(folder / name for name in (*FILES, "one/camera.json"))),
@@ -63,6 +64,7 @@ def scene_calls(frames: list[Frame], folder: Path, example: Path | None) -> Call
         "`metrics.score_frame`": partial(rgbdseg.metrics.score_frame, result.labels, result.objects, faces),
         "`python -c 'import numpy, cv2'`": _program(folder, sys.executable, "-c", "import numpy, cv2"),
         "`rgbdseg segment`": _command(folder, one),
+        "`rgbdseg segment`, distorted lens": _command(folder, one.replace("one/", "wide/")),
         "`rgbdseg segment --workspace`": _command(folder, f"{one} --workspace cell.json"),
         "`rgbdseg segment --method game --export coco ply`": _command(
             folder, f"{one} --method game --export coco ply"
@@ -87,8 +89,12 @@ def plant_calls(frames: list[Frame], folder: Path) -> Calls:
         **_corrections(result),
         "`save`": _saving(result, "save", folder),
         "`rgbdseg segment --method leaves`": _command(folder, f"segment {one} --method leaves"),
-        f"the same, {BATCH} frames": _command(folder, "segment many --method leaves"),
-        "the same with `--track`": _command(folder, "segment many --method leaves --track"),
+        f"`rgbdseg segment --method leaves`, {BATCH} frames": _command(
+            folder, "segment many --method leaves"
+        ),
+        f"`rgbdseg segment --method leaves --track`, {BATCH} frames": _command(
+            folder, "segment many --method leaves --track"
+        ),
     }
 
 
@@ -120,7 +126,7 @@ def _tracking(frames: list[Frame]) -> Calls:
     return {
         "`Tracker.update`, at rest": partial(Tracker().update, frames[0]),
         "`Tracker.update`, with poses": partial(move, moving),
-        "the same and `Tracker.measure`": lambda: (move(fused), fused.measure()),
+        "`Tracker.update` with poses, and `measure`": lambda: (move(fused), fused.measure()),
     }
 
 
@@ -133,6 +139,7 @@ def _corrections(result: Segmentation) -> Calls:
         "`merge`": _anew(result, "merge", largest[:2]),
         "`split`": _anew(result, "split", pixels[len(pixels) // 5], pixels[-len(pixels) // 5]),
         "`remove`": _anew(result, "remove", largest[:1]),
+        "`paint`": _anew(result, "paint", result.objects == largest[0]),
         "`add`": _anew(result, "add", background[len(background) // 2]),
     }
 
