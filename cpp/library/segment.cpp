@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "grid/buffer.hpp"
 #include "grid/depth.hpp"
+#include "grid/labels.hpp"
 #include "library/shipped_model.hpp"
 #include "merge/merge.hpp"
 #include "rgbdseg/rgbdseg.hpp"
@@ -57,32 +59,45 @@ merge::Settings settings_of(const Options& options) {
 }
 
 template <class Pixel, class T>
-std::vector<Pixel> packed(const Rows<T>& rows, const Images& images, const std::string& name) {
+Raster<Pixel> packed(const Rows<T>& rows, const Images& images, const std::string& name) {
   const size_t bytes = images.width * sizeof(Pixel), step = rows.step ? rows.step : bytes;
   check(step >= bytes, "the step of " + name + " is shorter than a row: give it in bytes");
-  std::vector<Pixel> pixels(static_cast<size_t>(images.width) * images.height);
-  for (size_t y = 0; y < static_cast<size_t>(images.height); ++y)
-    std::memcpy(&pixels[y * images.width], reinterpret_cast<const char*>(rows.data) + y * step, bytes);
+  Raster<Pixel> pixels(images.width, images.height);
+  for (int y = 0; y < images.height; ++y)
+    std::memcpy(pixels.row(y), reinterpret_cast<const char*>(rows.data) + y * step, bytes);
   return pixels;
 }
 
-std::vector<float> depth_in_metres(const Images& images) {
-  const int width = images.width, height = images.height;
-  std::vector<float> stored, metres(static_cast<size_t>(width) * height, kMissing);
+Raster<float> depth_in_metres(const Images& images) {
+  Raster<float> metres(images.width, images.height);
   if (images.metres.data) {
-    stored = packed<float>(images.metres, images, "metres");
+    to_metres(packed<float>(images.metres, images, "metres"), 1, metres);
   } else if (images.units.data) {
-    for (const uint16_t value : packed<uint16_t>(images.units, images, "units"))
-      stored.push_back(value == kSaturated ? 0 : value);
+    const auto units = packed<uint16_t>(images.units, images, "units");
+    for (uint16_t& value : units.pixels) value = value == kSaturated ? 0 : value;
+    to_metres(units, images.metres_per_unit, metres);
   } else {
-    return metres;
+    std::fill(metres.pixels.begin(), metres.pixels.end(), kMissing);
   }
-  const double unit = images.units.data ? images.metres_per_unit : 1;
-  to_metres({stored.data(), width, height}, unit, {metres.data(), width, height});
-  const float median = median_depth({metres.data(), width, height});
+  const float median = median_depth(metres);
   check(!(median < kNearestMedian || median > kFarthestMedian),
         "the median depth is " + std::to_string(median) + " m, so its unit is wrong");
   return metres;
+}
+
+// 1 where to segment. The colour and the depth are blanked elsewhere.
+Raster<uint8_t> apply_mask(const Images& images, Image<Rgb> color, Image<float> depth) {
+  if (!images.mask.data) {
+    Raster<uint8_t> everywhere(images.width, images.height);
+    std::fill(everywhere.pixels.begin(), everywhere.pixels.end(), uint8_t{1});
+    return everywhere;
+  }
+  auto mask = packed<uint8_t>(images.mask, images, "mask");
+  for (int i = 0, size = mask.size(); i < size; ++i) {
+    mask[i] = mask[i] != 0;
+    if (!mask[i]) color[i] = {0, 0, 0}, depth[i] = kMissing;
+  }
+  return mask;
 }
 
 }  // namespace
@@ -90,28 +105,26 @@ std::vector<float> depth_in_metres(const Images& images) {
 Segmentation segment(const Images& images, const Camera& camera, const Options& options) {
   check_arguments(images, camera, options);
   const int width = images.width, height = images.height;
-  auto color = packed<Rgb>(images.color, images, "color");
-  auto depth = depth_in_metres(images);
-  auto mask =
-      images.mask.data ? packed<uint8_t>(images.mask, images, "mask") : std::vector<uint8_t>(color.size(), 1);
-  for (size_t i = 0; i < color.size(); ++i) {
-    if (images.is_bgr) std::swap(color[i].r, color[i].b);
-    mask[i] = mask[i] != 0;
-    if (!mask[i]) color[i] = {0, 0, 0}, depth[i] = kMissing;
-  }
+  const auto color = packed<Rgb>(images.color, images, "color");
+  if (images.is_bgr)
+    for (Rgb& pixel : color.pixels) std::swap(pixel.r, pixel.b);
+  const auto depth = depth_in_metres(images);
+  const auto mask = apply_mask(images, color, depth);
 
-  const Frame frame{{color.data(), width, height},
-                    {depth.data(), width, height},
-                    {camera.fx, camera.fy, camera.cx, camera.cy}};
+  const Frame frame{color, depth, {camera.fx, camera.fy, camera.cx, camera.cy}};
   Segmentation result;
   result.labels.resize(color.size());
+  result.objects.resize(color.size());
+  const Image<int32_t> labels{result.labels.data(), width, height};
   ThreadPool pool(options.threads);
-  merge::Result judged = merge::segment(frame, {mask.data(), width, height}, shipped_model(),
-                                        settings_of(options), {result.labels.data(), width, height}, pool);
+  merge::Result judged = merge::segment(frame, mask, shipped_model(), settings_of(options), labels, pool);
 
-  for (const float objectness : judged.objectness) result.is_object.push_back(objectness > 0.5f);
-  result.objects = result.labels;
-  for (int32_t& id : result.objects) id = result.is_object[id] ? id : 0;
+  std::vector<int32_t> object_ids;
+  for (const float objectness : judged.objectness) {
+    result.is_object.push_back(objectness > 0.5f);
+    object_ids.push_back(result.is_object.back() ? static_cast<int32_t>(object_ids.size()) : 0);
+  }
+  relabel(labels, object_ids.data(), {result.objects.data(), width, height}, pool);
   result.confidence = std::move(judged.confidence);
   result.support = judged.support;
   return result;
