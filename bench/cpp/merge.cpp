@@ -1,4 +1,4 @@
-// Times the image stages of the merge method, which need no model and take over half of its time.
+// Times the image stages of the merge method, which need no model and take about half of its time.
 #include "merge/merge.hpp"
 #include "harness.hpp"
 #include "merge/borders.hpp"
