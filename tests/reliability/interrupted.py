@@ -12,6 +12,7 @@ import numpy as np
 
 import rgbdseg
 from rgbdseg.methods import build_method
+from rgbdseg.methods.background import judged_meanwhile
 
 LONG = {
     "objects": {"working_pixels": 4_000_000},
@@ -21,13 +22,18 @@ LONG = {
 }
 
 
+def calls_the_core(frame):
+    line = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
+    return "_core." in line or frame.f_code is judged_meanwhile.__code__
+
+
 def press_inside_the_core():
     last = None
 
     def look(_, frame):
         nonlocal last
         here = frame.f_code, frame.f_lasti
-        if here == last and "_core." in linecache.getline(frame.f_code.co_filename, frame.f_lineno):
+        if here == last and calls_the_core(frame):
             signal.raise_signal(signal.SIGINT)
         last = here
         signal.setitimer(signal.ITIMER_REAL, 0.01)
