@@ -63,7 +63,8 @@ def survey_objects(
     depth = frame.depth_or_missing()
     surveys = shapes = surveyed(frame.color, depth, frame.camera_or_typical(), labels)
     if view := pinhole_view(frame):
-        shapes = surveyed(view.color(frame.color), view.depth(depth), view.camera, view.labels(labels))
+        straight = view.labels(labels)
+        shapes = surveyed(np.zeros((*straight.shape, 3), np.uint8), view.depth(depth), view.camera, straight)
     up = None if support is None else np.array(support[:3])
     if pose is not None:
         up = motion[2, :3]  # the world's z axis is taken to point up
