@@ -7,11 +7,12 @@ namespace rgbdseg {
 namespace {
 
 template <class T>
-Array<float> depth_to_metres(const Array<T>& raw, double metres_per_unit) {
+py::tuple depth_to_metres(const Array<T>& raw, double metres_per_unit) {
   const auto values = view<T>(raw, "depth");
   Output<float> metres(values.width, values.height);
-  run_released(1, [&](ThreadPool&) { to_metres(values, metres_per_unit, metres.image); });
-  return metres.array;
+  const float greatest =
+      run_released(1, [&](ThreadPool&) { return to_metres(values, metres_per_unit, metres.image); });
+  return py::make_tuple(metres.array, greatest);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grid/dispatch.hpp"
+#include "grid/math.hpp"
 #include "grid/select.hpp"
 
 namespace rgbdseg {
@@ -14,26 +15,30 @@ namespace {
 using Limits = std::numeric_limits<float>;
 
 template <class T>
-void scale_depth(Image<const T> raw, double metres_per_unit, Image<float> metres) {
-  vectorized([=] {
-    const int size = raw.size();
-    RGBDSEG_SIMD
-    for (int i = 0; i < size; ++i) {
+float scale_depth(Image<const T> raw, double metres_per_unit, Image<float> metres) {
+  int32_t greatest = 0;  // positive floats are ordered as their bits are
+  vectorized([=, &greatest] {
+    int32_t most = 0;
+    for (int i = 0, size = raw.size(); i < size; ++i) {
       // In double, so that integer millimetres give the nearest float, as a file in metres would hold.
       const float value = static_cast<float>(raw[i] * metres_per_unit);
-      metres[i] = (value >= Limits::min()) & (value <= Limits::max()) ? value : Limits::quiet_NaN();
+      const bool valid = (value >= Limits::min()) & (value <= Limits::max());
+      metres[i] = valid ? value : Limits::quiet_NaN();
+      most = std::max(most, bit_cast<int32_t>(value) & -valid);
     }
+    greatest = most;
   });
+  return bit_cast<float>(greatest);
 }
 
 }  // namespace
 
-void to_metres(Image<const float> raw, double metres_per_unit, Image<float> metres) {
-  scale_depth(raw, metres_per_unit, metres);
+float to_metres(Image<const float> raw, double metres_per_unit, Image<float> metres) {
+  return scale_depth(raw, metres_per_unit, metres);
 }
 
-void to_metres(Image<const uint16_t> raw, double metres_per_unit, Image<float> metres) {
-  scale_depth(raw, metres_per_unit, metres);
+float to_metres(Image<const uint16_t> raw, double metres_per_unit, Image<float> metres) {
+  return scale_depth(raw, metres_per_unit, metres);
 }
 
 float median_depth(Image<const float> depth) {

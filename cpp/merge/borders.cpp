@@ -24,6 +24,8 @@ class Collector {
   // Adds to the borders that a neighbouring band began, and shrinks `borders` to the new ones.
   void collect(int begin, int end, Buffer<Border>& borders) const {
     const Buffer<int32_t> crossings(2 * static_cast<size_t>(end - begin) * surface_.width + kLanes);
+    prefetch(surface_.pixels.row(begin + 1 - Crossings::kReach),
+             (2 * Crossings::kReach - 1) * surface_.pixels.pitch);
     const int count = find_crossings(begin, end, crossings.data());
     std::fill_n(&crossings[count], kLanes, 0);
     Border* unused = borders.data();
@@ -40,6 +42,7 @@ class Collector {
     const Sieve sieve(places);
     int count = 0;
     for (int y = begin; y < end; ++y) {
+      prefetch(surface_.behind.row(y), width), prefetch(index.row(y + 2), width);
       for (int first = 0; first < width; first += kRun) {
         for (const int down : {0, 1}) {
           const int32_t *own = &index(first, y), *other = own + (down ? index.pitch : 1);

@@ -12,9 +12,10 @@ constexpr int kGroup = PackedLayer::kGroup;
 
 // Linear near 0 and logarithmic beyond 1, so that no outlier overwhelms the rest. NaN gives 0.
 float squashed(float x) {
+  // The bits are ordered as the sizes are, and take fewer instructions to compare.
   const int32_t bits = bit_cast<int32_t>(std::abs(x)), largest = bit_cast<int32_t>(kLargestFeature);
   const int32_t is_number = -(bits <= bit_cast<int32_t>(INFINITY));
-  const float size = rough_log2(1 + bit_cast<float>(std::min(+bits, +largest) & is_number));
+  const float size = rough_log2(1 + bit_cast<float>((bits < largest ? bits : largest) & is_number));
   return bit_cast<float>(bit_cast<uint32_t>(size) | (bit_cast<uint32_t>(x) & 0x80000000));
 }
 
@@ -108,10 +109,13 @@ void apply(const PackedLayer& layer, float floor, const Inputs<kLanes>& in, Batc
 template <int kLanes>
 void run_network(const Network& network, Batch& batch, int count) {
   Batch hidden[2];
+  if (count < kLanes) {
+    for (const int column : network.columns)
+      std::fill(batch.values[column] + count, batch.values[column] + kLanes, 0.f);
+  }
   Lanes* input = hidden[0].values;
   for (const int column : network.columns) {
-    float* feature = batch.values[column];
-    if (count < kLanes) std::fill(feature + count, feature + kLanes, 0.f);
+    const float* feature = batch.values[column];
     RGBDSEG_SIMD
     for (int l = 0; l < kLanes; ++l) (*input)[l] = squashed(feature[l]);
     ++input;

@@ -167,16 +167,16 @@ void widen(const int32_t* codes, int width, int stride, int32_t* labels) {
 }
 
 // Pixels are judged one by one, which leaves specks. One that three of its neighbours outvote gives way.
-void remove_specks(Image<int32_t> labels, int begin, int end) {
-  const int width = labels.width;
+void remove_specks(Image<int32_t> labels, int begin, int end, Span columns) {
+  const int width = labels.width, first = std::max(columns.begin, 1), last = std::min(columns.end, width - 1);
   const Buffer<int32_t> old(width);
-  for (int y = begin; y < end; ++y) {
+  for (int y = begin; y < end && first < last; ++y) {
     int32_t* row = labels.row(y);
-    std::copy_n(row, width, old.data());
+    std::copy(row + first - 1, row + last + 1, &old[first - 1]);
     const int32_t *own = old.data(), *above = y > begin ? row - width : own,
                   *below = y + 1 < end ? row + width : own;
     RGBDSEG_SIMD
-    for (int x = 1; x < width - 1; ++x) {
+    for (int x = first; x < last; ++x) {
       const int up = above[x], down = below[x], left = own[x - 1], right = own[x + 1], self = own[x];
       const int vertical = (up == down) & ((left == up) | (right == up)) & (up > 0) ? up : self;
       row[x] = (left == right) & ((up == left) | (down == left)) & (left > 0) ? left : vertical;
@@ -214,7 +214,8 @@ void paint_labels(const Graph& graph, const int32_t* segment_of, const Frame& fr
     const int last_row = std::min(end * stride, labels.height);
     const Buffer<int32_t> wide(static_cast<size_t>(width) * stride), offsets(width);
     const Sieve sieve(width);
-    bool judged = false;
+    // Elsewhere, whole grid pixels have one label, which makes a speck only if the stride is 1.
+    Span judged = stride == 1 ? Span{0, width} : Span{width, 0};
     BoundaryPainter boundary(graph, segment_of, frame, classifier, labels);
     for (int y = begin; y < end; ++y) {
       const int32_t *row = segments.row(y), *index = macropixels.index.row(y);
@@ -223,15 +224,15 @@ void paint_labels(const Graph& graph, const int32_t* segment_of, const Frame& fr
         std::copy_n(wide.data(), labels.width, labels.row(fine));
       const auto [first, last] = near_objects(objects, y, width);
       if (first >= last) continue;
+      judged = {std::min(judged.begin, first), std::max(judged.end, last)};
       find_rivals(row + first, segments.pitch, last - first, &offsets[first]);
       for (const int x : sieve(first, last, [offset = offsets.data()](int x) { return offset[x] != 0; })) {
         const Float3 votes = count_votes(row + x, segments.pitch, row[x + offsets[x]]);
         boundary.add(x, y, index[x], index[x + offsets[x]], votes.z, votes.x, votes.y);
-        judged = true;
       }
     }
     boundary.flush();
-    if (judged || stride == 1) remove_specks(labels, begin * stride, last_row);
+    remove_specks(labels, begin * stride, last_row, {judged.begin * stride, judged.end * stride});
 
     if (is_unmasked(mask, begin * stride, last_row)) return;
     int32_t* label = labels.row(begin * stride);

@@ -79,6 +79,7 @@ void judge_batch(const Scene& scene, Border* borders, int count, const Classifie
   lanes.seconds.load([&](int l) { return &scene.macropixels.items[subjects[l].b]; });
   to_lanes<kPixelMeasures>(
       kBatch, [&](int l) { return border(l)->sums; }, [&](int m) { return measures[m]; });
+  prefetch(borders + count, kBatch);
   Batch batch;
   const Surface& surface = scene.surface;
   const float per_cell = 1.f / scene.macropixels.cell;

@@ -121,7 +121,7 @@ def _depth_map(depth: ArrayLike) -> Floats:
     if values.ndim != 2:
         raise ValueError(f"depth must have the shape (H, W), not {values.shape}")
     check_size(values.shape[1], values.shape[0], "depth")
-    return _core.to_metres(as_floats(values), 1)
+    return _core.to_metres(as_floats(values), 1)[0]
 
 
 def _flat(pixels: ArrayLike, depth: Floats) -> list[int]:

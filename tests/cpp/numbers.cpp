@@ -22,7 +22,7 @@ TEST_CASE("clamping turns NaN into the lower limit") { CHECK(clamp(NAN, 2, 3) ==
 TEST_CASE("invalid depths become NaN") {
   const float raw[] = {1234, 0, -1, INFINITY, NAN};
   float metres[5];
-  to_metres({raw, 5, 1}, 0.001, {metres, 5, 1});
+  CHECK(to_metres({raw, 5, 1}, 0.001, {metres, 5, 1}) == 1.234f);
   CHECK(metres[0] == 1.234f);
   for (int i = 1; i < 5; ++i) CHECK(std::isnan(metres[i]));
 }

@@ -61,13 +61,11 @@ def median_value(depth: NDArray[Any]) -> float:
 
 def _scaled(depth: NDArray[Any], scale: float) -> Floats:
     values = depth if depth.dtype == np.uint16 else as_floats(depth)
-    metres = _core.to_metres(values, scale)
+    metres, greatest = _core.to_metres(values, scale)
     is_float = depth.dtype.kind == "f"
-    markers = as_floats(_FLOAT_MARKERS if is_float else (32767,) if depth.dtype == np.int16 else _MARKERS)
-    # One pass tells that a frame has no marker, as nearly all have not.
-    top = float(np.fmax.reduce(metres, axis=None)) / scale if is_float else depth.max()
-    if top >= 0.99 * markers.min():
-        metres[np.isin(values, markers) | (values >= _LEAST_HUGE_MARKER)] = np.nan
+    markers = _FLOAT_MARKERS if is_float else (32767,) if depth.dtype == np.int16 else _MARKERS
+    if greatest / scale >= 0.99 * min(markers):  # nearly no frame has a marker
+        metres[np.isin(values, as_floats(markers)) | (values >= _LEAST_HUGE_MARKER)] = np.nan
         if is_float:
             _drop_far_plane(metres)
     return metres
