@@ -1,7 +1,7 @@
 """How long a correction takes to show in `rgbdseg review`, in Chromium. It needs Playwright.
 
 The time runs from the last click of a correction to the first frame that the browser paints with the new
-outlines. Each correction is undone again, and nothing is saved.
+outlines, and to the first with the new table. Each correction is undone again, and nothing is saved.
 """
 
 import argparse
@@ -18,10 +18,11 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from review.browsing import click, served, visit, window
 
 WATCH = """() => {
-  window.shown = new Promise((resolve) => {
-    let start;
-    const begin = (event) => (start = event.timeStamp);
-    for (const kind of ["click", "keydown"]) addEventListener(kind, begin, true);
+  let start;
+  const changes = { childList: true, characterData: true, subtree: true };
+  const begin = (event) => (start = event.timeStamp);
+  for (const kind of ["click", "keydown"]) addEventListener(kind, begin, true);
+  const painted = (selector) => new Promise((resolve) => {
     const observer = new MutationObserver(() => {
       observer.disconnect();
       // A message that is posted while a frame is prepared arrives once that frame has been painted.
@@ -29,8 +30,9 @@ WATCH = """() => {
       channel.port1.onmessage = () => resolve(performance.now() - start);
       requestAnimationFrame(() => channel.port2.postMessage(0));
     });
-    observer.observe(document.querySelector(".objects svg"), { childList: true, subtree: true });
+    observer.observe(document.querySelector(selector), changes);
   });
+  window.shown = Promise.all([painted(".objects svg"), painted(".count")]);
 }"""
 
 
@@ -67,7 +69,8 @@ def main() -> None:
                 timed("undo", tab.keyboard.press, "z")
     print(f"{result.frame.shape[1]}x{result.frame.shape[0]}, {result.is_object.sum()} objects")
     for name, values in times.items():
-        print(f"{name}: median {np.median(values):.0f} ms, slowest {max(values):.0f} ms")
+        (picture, table), slowest = np.median(values, axis=0), np.max(values, axis=0)[0]
+        print(f"{name}: picture {picture:.0f} ms (slowest {slowest:.0f}), table {table:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,8 @@ class Hand:
         self.selection = []
 
     def forget_what_is_gone(self) -> None:
-        self.selection = [id for id in self.selection if id in self.draft.current.records]
+        is_object = self.result.is_object
+        self.selection = [id for id in self.selection if id < is_object.size and is_object[id]]
 
     def select(self, ids: Sequence[int], *, adding: bool = False) -> None:
         """When `adding`, what is selected already is let go."""

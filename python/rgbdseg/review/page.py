@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,6 +22,7 @@ from rgbdseg.review.table import TableView
 from rgbdseg.review.toolbars import SelectionBar, TableBar, Toolbar
 
 _STYLE = Path(__file__).with_name("page.css")
+_HEAD_START = 0.01  # seconds in which the picture is sent, before measuring holds up the server
 
 
 class Page:
@@ -57,7 +59,7 @@ class Page:
             with ui.element("section").classes("right"):
                 cloud, bar = CloudView(self._click_point), TableBar(self._act)
                 table, selection = TableView(self._click_row), SelectionBar(self._act)
-        self._views = self._picture, self._toolbar, bar, table, selection, cloud
+        self._measured_views = bar, table, selection, cloud
         ui.keyboard(self._press, ignore=["input", "select", "textarea"])
         desk.watchers.append(self._show)
         self._client.on_delete(lambda: desk.watchers.remove(self._show))
@@ -90,8 +92,9 @@ class Page:
             return
         hand.draft = self._desk.in_use(hand.draft.number) or hand.draft  # it may have been read again
         hand.forget_what_is_gone()
-        for view in self._views:
-            view.show(hand)
+        self._picture.show(hand)
+        self._toolbar.show(hand)
+        asyncio.get_running_loop().call_later(_HEAD_START, self._show_measurements)
         self._hint.text = self._waiting_for or hand.hint
         number = hand.draft.number
         if number in self._desk.unsaved:
@@ -101,6 +104,11 @@ class Page:
                 ("Checked", "positive") if self._desk.checked[number] else ("Not checked", "grey")
             )
         self._status.props(f"color={color}")
+
+    def _show_measurements(self) -> None:
+        if self._hand is not None and self._show in self._desk.watchers:  # the tab may have closed
+            for view in self._measured_views:
+                view.show(self._hand)
 
     def _act(self, action: Callable[[Hand], object]) -> None:
         """The page is drawn once, after all that the action changes."""

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from nicegui import events, ui
 from numpy.typing import ArrayLike
+from scipy.ndimage import find_objects
 
 from rgbdseg.results import drawing, tags
 from rgbdseg.results.conduction import Pixel
@@ -77,11 +78,10 @@ class PictureView:
 
 def _outlines(version: Version) -> dict[int, str]:
     paths = {}
-    for id, record in version.records.items():
-        left, top, right, bottom = (record[f"{side}_px"] for side in ("left", "top", "right", "bottom"))
-        if record["area_px"]:
-            own = (version.result.labels[top:bottom, left:right] == id).view(np.uint8)
-            rings = cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))[0]
+    for id, box in enumerate(find_objects(version.result.objects), 1):
+        if box is not None:
+            own, corner = (version.result.labels[box] == id).view(np.uint8), (box[1].start, box[0].start)
+            rings = cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)[0]
             paths[id] = "".join(f"M{_numbers(cv2.approxPolyDP(ring, 0.75, closed=True))}Z" for ring in rings)
     return paths
 
@@ -89,7 +89,7 @@ def _outlines(version: Version) -> dict[int, str]:
 def _ids(version: Version, by_plant: bool, size: float) -> Iterator[str]:
     """An id shrinks to suit a small object, and zooming then makes it legible."""
     result = version.result
-    image, ids = result.objects, list(version.records)
+    image, ids = result.objects, np.flatnonzero(result.is_object).tolist()
     if by_plant:
         image, ids = result.plant_of[result.labels], np.unique(result.plant_of[ids]).tolist()
     taken = np.zeros(image.shape, np.uint8)
