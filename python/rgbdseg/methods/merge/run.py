@@ -32,6 +32,8 @@ def find_support(model: Model, job: Job) -> Plane | None:
     color, depth, mask = job.color[::step, ::step], job.depth[::step, ::step], job.mask[::step, ::step]
     if np.isnan(depth).all():
         return None
+    if job.support is not None:
+        return job.support
     fx, fy, cx, cy = (value / step for value in job.intrinsics)
     judgement = merge_regions(
         model,
