@@ -2,7 +2,7 @@
 
 from numbers import Integral
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def check_version(found: object, newest: int) -> int:
