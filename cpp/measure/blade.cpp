@@ -10,7 +10,7 @@ namespace rgbdseg::measure {
 namespace {
 
 constexpr int kTerms = 6, kLeastPoints = 24;
-constexpr float kOutlier = 4.5f;        // times the median residual
+constexpr float kOutlier = 4.5f;         // times the median residual
 constexpr float kMostRoughness = 0.04f;  // the median residual beyond the noise, over the leaf's radius
 constexpr float kOnSheet = 0.35f;        // of the radius, besides the noise
 
@@ -37,7 +37,8 @@ struct Sheet {
     centre = moments.mean().as<float>();
     radius = std::sqrt(static_cast<float>(moments.covariance().trace()) + 1e-20f);
     const Float3 w = fitted_normal(moments.covariance(), normal, 0.02 * radius);
-    const Float3 away = dot(w, centre) > 0 ? w : w * -1, u = unit(cross(away, std::abs(w.x) < 0.9f ? Float3{1, 0, 0} : Float3{0, 1, 0}));
+    const Float3 away = dot(w, centre) > 0 ? w : w * -1,
+                 u = unit(cross(away, std::abs(w.x) < 0.9f ? Float3{1, 0, 0} : Float3{0, 1, 0}));
     axes = {u * (1 / radius), cross(away, u) * (1 / radius), away * (1 / radius)};
     std::array<Terms, kTerms> matrix{};
     Terms right{};
@@ -68,12 +69,15 @@ struct Sheet {
 
 // Drops the points that are far from the sheet, and gives the median distance.
 float drop_outliers(const Sheet& sheet, std::vector<Float3>& points) {
-  const auto distance = [&](Float3 point) { return lesser(std::abs(sheet.residual(sheet.turned(point - sheet.centre))), 1e30f); };
+  const auto distance = [&](Float3 point) {
+    return lesser(std::abs(sheet.residual(sheet.turned(point - sheet.centre))), 1e30f);
+  };
   std::vector<float> distances(points.size());
   std::transform(points.begin(), points.end(), distances.begin(), distance);
   std::nth_element(distances.begin(), distances.begin() + distances.size() / 2, distances.end());
   const float median = distances[distances.size() / 2];
-  points.erase(std::remove_if(points.begin(), points.end(), [&](Float3 point) { return distance(point) > kOutlier * median + 1e-4f; }),
+  points.erase(std::remove_if(points.begin(), points.end(),
+                              [&](Float3 point) { return distance(point) > kOutlier * median + 1e-4f; }),
                points.end());
   return median;
 }
@@ -81,20 +85,23 @@ float drop_outliers(const Sheet& sheet, std::vector<Float3>& points) {
 // The first and last places along each row, or each column, at which something was seen.
 struct Spans {
   explicit Spans(int count) : first(count, 1 << 30), last(count, -2) {}
-  void add(int line, int place) { first[line] = std::min(first[line], place), last[line] = std::max(last[line], place); }
+  void add(int line, int place) {
+    first[line] = std::min(first[line], place), last[line] = std::max(last[line], place);
+  }
   bool reach(int line, int place) const { return place >= first[line] - 1 && place <= last[line] + 1; }
   std::vector<int> first, last;
 };
 
 }  // namespace
 
-std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs, const std::vector<Float3>& points,
-                               Float3 normal, float noise) {
+std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs,
+                               const std::vector<Float3>& points, Float3 normal, float noise) {
   if (points.size() < kLeastPoints) return {};
   std::vector<Float3> inliers = points;
   Sheet sheet(inliers, normal);
   float roughness = 0;
-  for (int round = 0; round < 2; ++round) roughness = drop_outliers(sheet, inliers), sheet = Sheet(inliers, normal);
+  for (int round = 0; round < 2; ++round)
+    roughness = drop_outliers(sheet, inliers), sheet = Sheet(inliers, normal);
   if (!(roughness < kMostRoughness + noise / sheet.radius)) return {};
 
   int left = frame.depth.width, right = 0;
@@ -113,9 +120,11 @@ std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs,
         // Where the line of sight meets the sheet or, if it misses, passes closest.
         const Float3 ray{(run.begin + i - c.cx) / c.fx, (run.y - c.cy) / c.fy, 1}, way = sheet.turned(ray);
         const Float3 start = sheet.turned(ray * sheet.centre.z - sheet.centre);
-        const float slope = dot(sheet.gradient(start), way), off = sheet.residual(start), bend = sheet.bend(way);
+        const float slope = dot(sheet.gradient(start), way), off = sheet.residual(start),
+                    bend = sheet.bend(way);
         const float crossing = std::sqrt(greater(slope * slope + 4 * bend * off, 0));
-        const float step = clamp(crossing > 0 ? -2 * off / (slope + crossing) : slope / (2 * bend), -2.5f * sheet.radius, 2.5f * sheet.radius);
+        const float step = clamp(crossing > 0 ? -2 * off / (slope + crossing) : slope / (2 * bend),
+                                 -2.5f * sheet.radius, 2.5f * sheet.radius);
         const float cosine = crossing * sheet.radius / length(sheet.gradient(start + way * step));
         depth[i] = sheet.centre.z + step;
         own_area[i] = square(depth[i]) / greater(cosine, kLeastFacing * length(ray));
@@ -123,13 +132,16 @@ std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs,
     });
     for (int i = 0, x = run.begin; i < count; ++i, ++x) {
       area += areas[i], seen += square(depths[i]), ++pixels;
-      if (std::abs(frame.depth(x, run.y) - depths[i]) < tolerance) rows.add(run.y - top, x), columns.add(x - left, run.y);
+      if (std::abs(frame.depth(x, run.y) - depths[i]) < tolerance)
+        rows.add(run.y - top, x), columns.add(x - left, run.y);
     }
   }
   for (const Run& run : runs) {
-    for (int x = run.begin; x < run.end; ++x) stray += !rows.reach(run.y - top, x) && !columns.reach(x - left, run.y);
+    for (int x = run.begin; x < run.end; ++x)
+      stray += !rows.reach(run.y - top, x) && !columns.reach(x - left, run.y);
   }
-  return Blade{static_cast<float>(area / (c.fx * c.fy)), static_cast<float>(seen / area), static_cast<float>(stray / pixels)};
+  return Blade{static_cast<float>(area / (c.fx * c.fy)), static_cast<float>(seen / area),
+               static_cast<float>(stray / pixels)};
 }
 
 }  // namespace rgbdseg::measure

@@ -21,7 +21,7 @@ struct Blade {
 
 // `points` are measured ones from the pixels of `runs`, and `noise` is the deviation of their depth.
 // Nothing if they are too few, or lie on no such sheet.
-std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs, const std::vector<Float3>& points,
-                               Float3 normal, float noise);
+std::optional<Blade> fit_blade(const Frame& frame, const std::vector<Run>& runs,
+                               const std::vector<Float3>& points, Float3 normal, float noise);
 
 }  // namespace rgbdseg::measure

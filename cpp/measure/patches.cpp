@@ -43,7 +43,13 @@ void read_run(const Frame& frame, Image<const int32_t> labels, Run run, int rim,
 // A row of cells, whose pixels are summed down the columns first, since that vectorises.
 class Band {
  public:
-  Band(int columns, int cell) : cell_(cell), width_(columns * cell), values_(width_ * cell), middles_(width_), limits_(width_), sums_(5 * width_) {}
+  Band(int columns, int cell)
+      : cell_(cell),
+        width_(columns * cell),
+        values_(width_ * cell),
+        middles_(width_),
+        limits_(width_),
+        sums_(5 * width_) {}
 
   void clear() { std::fill(values_.begin(), values_.end(), 0.f); }
   float* at(int x, int y) { return values_.data() + y * width_ + x; }
@@ -53,7 +59,8 @@ class Band {
   void sum(int first, int last, int left, int top, const Limit& limit_at, Cell* cells) {
     for (int i = first; i <= last; ++i) {
       const float middle = cells[i].middle = middle_of(i);
-      std::fill_n(&middles_[i * cell_], cell_, middle), std::fill_n(&limits_[i * cell_], cell_, limit_at(middle));
+      std::fill_n(&middles_[i * cell_], cell_, middle),
+          std::fill_n(&limits_[i * cell_], cell_, limit_at(middle));
     }
     std::fill(sums_.begin(), sums_.end(), 0.f);
     float *n = sums_.data(), *y = n + width_, *yy = y + width_, *z = yy + width_, *yz = z + width_;
@@ -65,7 +72,8 @@ class Band {
         const float offset = value[x] - middle[x];
         const bool counts = (value[x] > 0) & (std::abs(offset) <= limit[x]);
         const float weight = counts ? 1.f : 0.f, own = counts ? offset : 0.f;
-        n[x] += weight, y[x] += weight * down, yy[x] += weight * down * down, z[x] += own, yz[x] += own * down;
+        n[x] += weight, y[x] += weight * down, yy[x] += weight * down * down, z[x] += own,
+            yz[x] += own * down;
       }
     }
     for (int i = first; i <= last; ++i) {
@@ -74,7 +82,8 @@ class Band {
       for (int x = i * cell_; x < (i + 1) * cell_; ++x) {
         const double u = left + x, v = top, w = middle[x], sum_y = y[x] + n[x] * v, sum_z = z[x] + n[x] * w;
         m.weight += n[x], m.sum += Double3{n[x] * u, sum_y, sum_z};
-        m.squares += {n[x] * u * u, u * sum_y, u * sum_z, yy[x] + v * (y[x] + sum_y), yz[x] + w * y[x] + v * sum_z, 0};
+        m.squares +=
+            {n[x] * u * u, u * sum_y, u * sum_z, yy[x] + v * (y[x] + sum_y), yz[x] + w * y[x] + v * sum_z, 0};
       }
     }
   }
@@ -92,7 +101,8 @@ class Band {
     };
     const float a = next(0, 0, 1);
     if (a == 0) return 0;
-    const float b = next(cell_ - 1, cell_ - 1, -1), between = next(cell_ / 2, cell_ / 2, 1), c = between > 0 ? between : a;
+    const float b = next(cell_ - 1, cell_ - 1, -1), between = next(cell_ / 2, cell_ / 2, 1),
+                c = between > 0 ? between : a;
     return greater(lesser(a, b), lesser(greater(a, b), c));
   }
 
@@ -102,7 +112,8 @@ class Band {
 
 }  // namespace
 
-Patches::Patches(const Frame& frame, Image<const int32_t> labels, const std::vector<Run>& runs, Bounds bounds, float noise)
+Patches::Patches(const Frame& frame, Image<const int32_t> labels, const std::vector<Run>& runs, Bounds bounds,
+                 float noise)
     : bounds_(bounds) {
   const int width = bounds.right - bounds.left + 1, height = bounds.bottom - bounds.top + 1;
   // Sensors blur and shift edges by a few pixels, so the rim is used only if there is nothing else.
@@ -139,7 +150,8 @@ Patches::Patches(const Frame& frame, Image<const int32_t> labels, const std::vec
         begin = std::min(begin, run->begin), last = std::max(last, run->end - 1);
       }
       band.sum((begin - bounds.left) / cell, (last - bounds.left) / cell, bounds.left, top,
-               [&](float middle) { return continuity_limit(middle, 0.7f * cell, frame.camera.fx, noise); }, &cells[j * columns_]);
+               [&](float middle) { return continuity_limit(middle, 0.7f * cell, frame.camera.fx, noise); },
+               &cells[j * columns_]);
     }
   });
 
@@ -161,9 +173,11 @@ Patches::Patches(const Frame& frame, Image<const int32_t> labels, const std::vec
       const auto m = window.covariance();
       const double xx = m.xx + 0.02, yy = m.yy + 0.02, inverse = 1 / (xx * yy - m.xy * m.xy);
       const Float3 centre = own.moments.mean().as<float>();
-      const float slope_x = static_cast<float>((yy * m.xz - m.xy * m.yz) * inverse), slope_y = static_cast<float>((xx * m.yz - m.xy * m.xz) * inverse);
+      const float slope_x = static_cast<float>((yy * m.xz - m.xy * m.yz) * inverse),
+                  slope_y = static_cast<float>((xx * m.yz - m.xy * m.xz) * inverse);
       const Pinhole c = frame.camera;
-      const Float3 away{slope_x * c.fx, slope_y * c.fy, centre.z - slope_x * (centre.x - c.cx) - slope_y * (centre.y - c.cy)};
+      const Float3 away{slope_x * c.fx, slope_y * c.fy,
+                        centre.z - slope_x * (centre.x - c.cx) - slope_y * (centre.y - c.cy)};
       patches_[j * columns_ + i] = {centre.x, centre.y, centre.z, slope_x, slope_y, unit(away) * -1, 0};
     }
   }

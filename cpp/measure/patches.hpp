@@ -19,7 +19,7 @@ struct Bounds {
 // Inverse depth, as a linear function of the pixel.
 struct Patch {
   float x, y, inverse_depth, slope_x, slope_y;
-  Float3 facing;  // the unit normal, on the camera's side
+  Float3 facing;        // the unit normal, on the camera's side
   int remoteness = -1;  // cells to the nearest measured one; -1 if the object has no depth
 
   // It levels off beyond `reach` pixels, since a steep plane soon runs far from the object.
@@ -32,7 +32,8 @@ struct Patch {
 class Patches {
  public:
   // `noise` is the deviation of inverse depth.
-  Patches(const Frame& frame, Image<const int32_t> labels, const std::vector<Run>& runs, Bounds bounds, float noise);
+  Patches(const Frame& frame, Image<const int32_t> labels, const std::vector<Run>& runs, Bounds bounds,
+          float noise);
 
   const Patch& operator()(int x, int y) const {
     return patches_[(y - bounds_.top) / cell * columns_ + (x - bounds_.left) / cell];

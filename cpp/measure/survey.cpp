@@ -9,9 +9,9 @@
 namespace rgbdseg::measure {
 namespace {
 
-constexpr int kMostSamples = 2500;  // of an object, besides its outline
-constexpr float kMostStray = 0.2f;  // with more, it is the depth that is lacking
-constexpr float kClear = 0.1f;  // the most of a leaf's outline that may be hidden
+constexpr int kMostSamples = 2500;              // of an object, besides its outline
+constexpr float kMostStray = 0.2f;              // with more, it is the depth that is lacking
+constexpr float kClear = 0.1f;                  // the most of a leaf's outline that may be hidden
 constexpr float kFacing = 0.7f, kSteep = 0.5f;  // cosines, between which a leaf's area becomes its blade's
 
 float inverse_depth_noise(const Frame& frame) {
@@ -44,14 +44,16 @@ class Surveyor {
   // Gives the share of a leaf's pixels that seem to be something else's, or -1 if that is not known.
   float measure(const std::vector<Run>& runs, Survey& survey) const {
     const Patches patches(frame_, labels_, runs, survey.bounds, noise_);
-    const int spacing = 1 + static_cast<int>(survey.pixels / kMostSamples), stride = 1 + static_cast<int>(std::sqrt(spacing / 3.f));
+    const int spacing = 1 + static_cast<int>(survey.pixels / kMostSamples),
+              stride = 1 + static_cast<int>(std::sqrt(spacing / 3.f));
     Samples samples;
     Double3 centroid, normal;
     Outline outline;
     for (const Run& run : runs) {
       const Patch* patch = &patches(run.begin, run.y);
       const int cell_end = run.begin + patches.cell - (run.begin - survey.bounds.left) % patches.cell;
-      for (int begin = run.begin, end = cell_end; begin < run.end; begin = end, end += patches.cell, ++patch) {
+      for (int begin = run.begin, end = cell_end; begin < run.end;
+           begin = end, end += patches.cell, ++patch) {
         // One cell's part of the run.
         const int count = std::min(end, run.end) - begin;
         const float x = begin + (count - 1) / 2.f, z = 1 / patch->at(x, run.y, 2.f * patches.cell);
@@ -59,7 +61,8 @@ class Surveyor {
         const float cosine = greater(-dot(facing, sight), kLeastFacing * length(sight));
         const float area = count * z * z / (frame_.camera.fx * frame_.camera.fy * cosine);
         const float footprint = area * std::abs(dot(facing, up_));
-        survey.area += area, centroid += (sight * (z * area)).as<double>(), normal += (facing * area).as<double>();
+        survey.area += area, centroid += (sight * (z * area)).as<double>(),
+            normal += (facing * area).as<double>();
         survey.footprint += footprint, survey.volume += footprint * greater(height(sight * z), 0);
         if (patch->remoteness == 0) samples.normals.push_back(facing);
       }
@@ -79,7 +82,8 @@ class Surveyor {
     if (points.empty()) points.push_back(survey.centroid);
     fit_boxes(points, samples.normals, outline.over_objects < 0.15f * outline.length, stride, survey);
     if (setting_.solid) return -1;
-    const auto blade = fit_blade(frame_, runs, samples.inner, survey.normal, noise_ * square(survey.centroid.z));
+    const auto blade =
+        fit_blade(frame_, runs, samples.inner, survey.normal, noise_ * square(survey.centroid.z));
     if (!blade) return -1;
     survey.area += clamp((kFacing - blade->facing) / (kFacing - kSteep), 0, 1) * (blade->area - survey.area);
     return blade->stray;
@@ -92,18 +96,20 @@ class Surveyor {
 
   struct Samples {
     std::vector<Float3> points, normals;  // on the fitted surface
-    std::vector<Float3> inner;  // as measured, away from the rim; for leaves only
+    std::vector<Float3> inner;            // as measured, away from the rim; for leaves only
   };
 
   // Visits the outline, and a lattice within it that a golden shift spreads over the columns.
   void sample(const Run& run, const Patches& patches, int spacing, Samples& samples, Outline& outline) const {
-    const int32_t *above = labels_.row(std::max(run.y - 1, 0)), *below = labels_.row(std::min(run.y + 1, labels_.height - 1));
+    const int32_t *above = labels_.row(std::max(run.y - 1, 0)),
+                  *below = labels_.row(std::min(run.y + 1, labels_.height - 1));
     const int y = run.y;
     const int phase = static_cast<int>(y * 0.618034 * spacing + 0.5) % spacing;
     int next = run.begin + (spacing + phase - run.begin % spacing) % spacing;
     for (int x = run.begin; x < run.end; ++x) {
       const bool on_lattice = x == next;
-      const bool on_outline = (above[x] != run.label) | (below[x] != run.label) | (x == run.begin) | (x == run.end - 1);
+      const bool on_outline =
+          (above[x] != run.label) | (below[x] != run.label) | (x == run.begin) | (x == run.end - 1);
       if (!(on_lattice | on_outline)) continue;
       const Patch& patch = patches(x, y);
       const float z = 1 / patch.at(x, y, 2.f * patches.cell);
@@ -112,8 +118,10 @@ class Surveyor {
       // A plane cuts corners, so a depth that is off it by more than the noise, but not by far, is kept.
       const float raw = frame_.depth(x, y), gap = std::abs(raw - z), sigma = noise_ * z * z;
       const bool fits = gap < 2.5f * sigma + 5 * z / frame_.camera.fx, corner = fits && gap > 2.5f * sigma;
-      if (fits || (!setting_.solid && patch.remoteness <= 2)) samples.points.push_back(ray(x, y) * (corner && setting_.solid ? raw : z));
-      if (!setting_.solid && fits && !on_outline && patch.remoteness == 0) samples.inner.push_back(ray(x, y) * raw);
+      if (fits || (!setting_.solid && patch.remoteness <= 2))
+        samples.points.push_back(ray(x, y) * (corner && setting_.solid ? raw : z));
+      if (!setting_.solid && fits && !on_outline && patch.remoteness == 0)
+        samples.inner.push_back(ray(x, y) * raw);
     }
   }
 
@@ -192,13 +200,15 @@ class Surveyor {
 
 void count_pixels(const Frame& frame, const std::vector<Run>& runs, Survey& s) {
   for (const Run& run : runs) {
-    s.bounds = {std::min(s.bounds.left, run.begin), std::min(s.bounds.top, run.y), std::max(s.bounds.right, run.end - 1), run.y};
+    s.bounds = {std::min(s.bounds.left, run.begin), std::min(s.bounds.top, run.y),
+                std::max(s.bounds.right, run.end - 1), run.y};
     int64_t r = 0, g = 0, b = 0, with_depth = 0;
     for (int x = run.begin; x < run.end; ++x) {
       const Rgb color = frame.color(x, run.y);
       r += color.r, g += color.g, b += color.b, with_depth += frame.depth(x, run.y) > 0;
     }
-    s.pixels += run.end - run.begin, s.with_depth += with_depth, s.color += Vector3<int64_t>{r, g, b}.as<double>();
+    s.pixels += run.end - run.begin, s.with_depth += with_depth,
+        s.color += Vector3<int64_t>{r, g, b}.as<double>();
   }
   s.color = s.color * (1.0 / std::max<int64_t>(s.pixels, 1));
 }
@@ -207,7 +217,9 @@ void count_pixels(const Frame& frame, const std::vector<Run>& runs, Survey& s) {
 // are off shows slivers on every leaf, so only what far exceeds the usual share is taken from the area.
 void discount_strays(const std::vector<float>& strays, std::vector<Survey>& surveys) {
   // The shadow of what lies in front has no depth either.
-  const auto is_clear = [&](size_t i) { return surveys[i].occluded < kClear && strays[i] >= 0 && strays[i] < kMostStray; };
+  const auto is_clear = [&](size_t i) {
+    return surveys[i].occluded < kClear && strays[i] >= 0 && strays[i] < kMostStray;
+  };
   std::vector<float> shares;
   for (size_t i = 0; i < strays.size(); ++i) {
     if (is_clear(i)) shares.push_back(strays[i]);

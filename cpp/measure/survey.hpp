@@ -16,10 +16,10 @@ struct Survey {
   // The rest is set only if some pixels have depth.
   double area = 0;
   double footprint = 0, volume = 0;  // of its shadow on the support, and of the space between the two
-  Float3 centroid, normal;      // both weighted by area
-  float length = 0, width = 0;  // across the normal
-  float top = 0;                // above the support
-  float occluded = 0;           // the share of the outline
+  Float3 centroid, normal;           // both weighted by area
+  float length = 0, width = 0;       // across the normal
+  float top = 0;                     // above the support
+  float occluded = 0;                // the share of the outline
   Box box;
 };
 

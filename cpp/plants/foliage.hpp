@@ -10,12 +10,14 @@ class Foliage {
  protected:
   static constexpr int kNeighbours = 32;
   static constexpr float kTouching = 0.06f;  // a gap
-  static constexpr float kRound = 0.1f;  // the weight of a round leaf's doubt about where it points
-  static constexpr float kSideways = 1;          // the cost of a slender leaf that lies across the way to the heart
-  static constexpr float kInside = 2.5f;         // the cost of a heart in the middle of a blade
-  static constexpr float kLent = 0.6f;   // a glimpse of a leaf has this share of the length of any that it touches
+  static constexpr float kRound = 0.1f;      // the weight of a round leaf's doubt about where it points
+  static constexpr float kSideways = 1;   // the cost of a slender leaf that lies across the way to the heart
+  static constexpr float kInside = 2.5f;  // the cost of a heart in the middle of a blade
+  // A glimpse of a leaf counts as having this share of the length of any that it touches.
+  static constexpr float kLent = 0.6f;
 
-  explicit Foliage(const std::vector<Ellipse>& leaves) : leaves_(leaves), neighbours_(find_neighbours(leaves, kNeighbours)) {
+  explicit Foliage(const std::vector<Ellipse>& leaves)
+      : leaves_(leaves), neighbours_(find_neighbours(leaves, kNeighbours)) {
     for (int i = 0; i < size(); ++i) {
       float scale = leaves[i].length;
       for (const int other : neighbours_[i]) {
@@ -58,7 +60,8 @@ class Foliage {
     for (const int i : leaves) {
       const Point at = leaves_[i].local(heart_of(i));
       const float weight = leaves_[i].length - leaves_[i].width;
-      sum += weight * (square(at.x) - square(at.y)) / (square(at.length()) + 1), total += weight + kRound * leaves_[i].width;
+      sum += weight * (square(at.x) - square(at.y)) / (square(at.length()) + 1);
+      total += weight + kRound * leaves_[i].width;
     }
     return sum / total;
   }
@@ -69,7 +72,8 @@ class Foliage {
     float total = 1e-6f;
     for (const int i : leaves) {
       const Point spoke = leaves_[i].centre - middle;
-      doubled = doubled + Point{square(spoke.x) - square(spoke.y), 2 * spoke.x * spoke.y}, total += square(spoke.length());
+      doubled = doubled + Point{square(spoke.x) - square(spoke.y), 2 * spoke.x * spoke.y};
+      total += square(spoke.length());
     }
     return doubled.length() / total;
   }

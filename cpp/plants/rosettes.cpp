@@ -197,7 +197,8 @@ class Grouper : Foliage {
     UnionFind bushes(static_cast<int>(plants_.size()));
     for (int i = 0; i < size(); ++i) {
       for (const int other : neighbours_[i]) {
-        if (plant_of_[i] != plant_of_[other] && gap(i, other) < within) bushes.unite(plant_of_[i], plant_of_[other]);
+        if (plant_of_[i] != plant_of_[other] && gap(i, other) < within)
+          bushes.unite(plant_of_[i], plant_of_[other]);
       }
     }
     std::map<int, std::vector<int>> leaves_of;
@@ -207,7 +208,9 @@ class Grouper : Foliage {
       const Point middle = middle_of(leaves);
       if (flatness(leaves, middle) > kMostFlatness) continue;  // a row of plants
       const float together = pointing(leaves, [&](int) { return middle; });
-      if (together < kLeastPointing || together < kPointingKept * pointing(leaves, [&](int i) { return plants_[plant_of_[i]].heart; })) continue;
+      if (together < kLeastPointing ||
+          together < kPointingKept * pointing(leaves, [&](int i) { return plants_[plant_of_[i]].heart; }))
+        continue;
       for (const int i : leaves) {
         if (plant_of_[i] != first) hand_over(plant_of_[i], first);
       }

@@ -47,13 +47,15 @@ bool unfilter_rows(Image<const uint8_t> filtered, Image<uint8_t> pixels) {
         add_prediction<kBytes>(in, above, out, size, [](int left, int, int) { return left; });
         break;
       case kUp:
-        std::transform(in, in + size, above, out, [](int value, int up) { return static_cast<uint8_t>(value + up); });
+        std::transform(in, in + size, above, out,
+                       [](int value, int up) { return static_cast<uint8_t>(value + up); });
         break;
       case kAverage:
         add_prediction<kBytes>(in, above, out, size, [](int left, int up, int) { return (left + up) >> 1; });
         break;
       case kPaeth:
-        add_prediction<kBytes>(in, above, out, size, [](int left, int up, int corner) { return paeth(left, up, corner); });
+        add_prediction<kBytes>(in, above, out, size,
+                               [](int left, int up, int corner) { return paeth(left, up, corner); });
         break;
       default:
         return false;
