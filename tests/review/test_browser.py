@@ -62,7 +62,7 @@ def photograph(tab, name):
 
 def expect_ids(tab, ids):
     """In the picture and in the table."""
-    for selector in (".objects text:not(.rank)", ".table tbody.q-virtual-scroll__content td:first-child"):
+    for selector in (".objects text:not(.rank)", ".table td:first-child"):
         expect(tab.locator(selector)).to_have_text([str(id) for id in sorted(ids)])
 
 

@@ -31,7 +31,7 @@ def draw_ids(picture: Bytes, objects: Labels, ids: Iterable[int], keep_clear: It
         taken[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)] = 1
     tags, placed = [], []
     for id, x, y, room, area in sorted(anchors(objects, ids, taken), key=lambda at: at[4])[-_MOST_TAGS:]:
-        tag = _tag(id, round(unit * (_LARGE if room >= 1.2 * _LARGE * unit else _SMALL)))[:height, :width]
+        tag = _tag(id, round(unit * (_LARGE if room >= 1.6 * _LARGE * unit else _SMALL)))[:height, :width]
         tags.append((id, x, y, tag))
         if area < 2 * tag.shape[0] * tag.shape[1]:  # it would hide its object
             reach = int(area**0.5 / 3)
@@ -66,13 +66,17 @@ def _free_place(taken: Bytes, x: int, y: int, columns: int, rows: int) -> tuple[
     return x, y
 
 
-def anchors(objects: Labels, ids: Iterable[int], taken: Bytes) -> Iterator[tuple[int, int, int, int, int]]:
+def anchors(
+    objects: Labels, ids: Iterable[int], taken: Bytes, search_cells: int = _SEARCH_CELLS
+) -> Iterator[tuple[int, int, int, int, int]]:
     """Each id with its innermost free pixel's x and y, the room around that, and roughly its area."""
-    step = max(round((objects.size / _SEARCH_CELLS) ** 0.5), 1)
+    step = max(round((objects.size / search_cells) ** 0.5), 1)
     coarse = np.ascontiguousarray(objects[::step, ::step])
     free = taken[::step, ::step] == 0
-    free[1:] &= coarse[1:] == coarse[:-1]
-    free[:, 1:] &= coarse[:, 1:] == coarse[:, :-1]
+    for ahead, behind in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
+        same = coarse[ahead] == coarse[behind]
+        free[ahead] &= same
+        free[behind] &= same
     free[[0, -1]] = free[:, [0, -1]] = False
     cells = np.flatnonzero(coarse > 0)
     owners, rooms = (
@@ -87,7 +91,7 @@ def anchors(objects: Labels, ids: Iterable[int], taken: Bytes) -> Iterator[tuple
         if id < counts.size and counts[id]:
             room, cell = divmod(int(best[id]), coarse.size)
             row, column = divmod(cell, coarse.shape[1])
-            yield id, column * step, row * step, room * step, int(counts[id]) * step**2
+            yield id, column * step, row * step, (room + 1) * step, int(counts[id]) * step**2
         else:
             between.append(id)
     if between:  # so small that they fell between the cells

@@ -16,6 +16,7 @@ from rgbdseg.review.desk import Draft, Version
 from rgbdseg.review.hand import Hand
 
 _TYPE_SHARE = 1 / 42  # the height of an id, as a share of the picture's side when all of it is shown
+_SEARCH_CELLS = 640 * 480  # finer than for an overlay, since the page zooms
 # The wheel zooms about the pointer. A trip to the server for each notch would make it lag.
 _ZOOM = """(event) => {
   const pane = event.currentTarget, photo = pane.firstElementChild, before = photo.getBoundingClientRect();
@@ -95,10 +96,10 @@ def _ids(version: Version, by_plant: bool, size: float) -> Iterator[str]:
     taken = np.zeros(image.shape, np.uint8)
     for pick in drawing.drawn_picks(version.picks):
         cv2.circle(taken, (pick["column_px"], pick["row_px"]), round(size), 1, cv2.FILLED)
-    for id, x, y, _, area in tags.anchors(image, ids, taken):
-        above = round(0.5 * area**0.5 + size / 3) if area < size**2 else 0  # or it would hide its object
-        fit = max(0.7 * area**0.5, size / 2)
-        yield f'<text x="{x}" y="{max(y - above, 0)}" style="--fit:{fit:.1f}px">{id}</text>'
+    for id, x, y, _, area in tags.anchors(image, ids, taken, _SEARCH_CELLS):
+        fit = max(area**0.5 / max(len(str(id)), 2), size / 2.5)
+        lift = ' dy="-1em"' * (area < size**2 / 2)  # or it would hide its object
+        yield f'<text x="{x}" y="{y}"{lift} style="--fit:{fit:.1f}px">{id}</text>'
 
 
 def _picks(version: Version) -> Iterator[str]:

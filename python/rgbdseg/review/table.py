@@ -32,10 +32,14 @@ _COLUMNS = {
     "width_m": _Column("width, mm", 1e3),
     "height_m": _Column("height, mm", 1e3),
 }
-_SCROLL_TO = """{{
-  const table = getElement({}).$refs.qRef;
-  table.scrollTo(table.filteredSortedRows.findIndex((row) => row.key === {}));
-}}"""
+_PAGE_ROWS = 50  # in pages, since a table that scrolls virtually can leave out a row that has just come
+_SCROLL_TO = """setTimeout(() => {{
+  const table = getElement({}).$refs.qRef, at = table.filteredSortedRows.findIndex((row) => row.key === {});
+  if (at < 0) return;
+  table.setPagination({{ page: Math.floor(at / {rows}) + 1 }});
+  const row = () => table.$el.querySelector("tbody").rows[at % {rows}];
+  table.$nextTick(() => row()?.scrollIntoView({{ block: "nearest" }}));
+}})"""
 
 
 class TableView:
@@ -46,8 +50,10 @@ class TableView:
             keys, row = event.args[:2]
             return on_click(int(row["key"]), any(keys.values()))
 
-        self._table = ui.table(rows=[], columns=[], row_key="key", pagination=0)
-        self._table.props("dense flat virtual-scroll hide-bottom").classes("table")
+        self._table = ui.table(rows=[], columns=[], row_key="key", pagination=_PAGE_ROWS)
+        self._table.props(
+            f"dense flat color=primary hide-selected-banner :rows-per-page-options=[{_PAGE_ROWS}]"
+        ).classes("table")
         self._table.on("rowClick", clicked, [["shiftKey", "ctrlKey", "metaKey"], ["key"]])
         self._shown: object = None
         self._selected: list[int] = []
@@ -58,6 +64,7 @@ class TableView:
             self._shown = version, key
             records = version.plants if hand.by_plant else list(version.records.values())
             names = [name for name in _COLUMNS if any(record.get(name) is not None for record in records)]
+            self._table.props["hide-bottom"] = len(records) <= _PAGE_ROWS
             self._table.columns = [_COLUMNS[name].described(name) for name in names]
             self._table.rows = [
                 {"key": record[key], **{name: record[name] for name in names}} for record in records
@@ -67,4 +74,6 @@ class TableView:
             self._selected = selected
             self._table.selected = [{"key": key} for key in selected]
             if selected:
-                self._table.client.run_javascript(_SCROLL_TO.format(self._table.id, selected[-1]))
+                self._table.client.run_javascript(
+                    _SCROLL_TO.format(self._table.id, selected[-1], rows=_PAGE_ROWS)
+                )
