@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bindings/bindings.hpp"
+#include "render/overlay.hpp"
 #include "render/raster.hpp"
 #include "render/shadow.hpp"
 #include "render/surface.hpp"
@@ -130,6 +131,21 @@ Dense<float> lit_share(const Dense<float>& depth, const Dense<float>& normals, c
 }  // namespace
 
 void bind_render(py::module_& module) {
+  module.def("draw_overlay", [](const Array<uint8_t>& color, const Array<int32_t>& labels,
+                                const Array<int32_t>& objects, const Array<uint8_t>& tints) {
+    const auto photo = view<Rgb>(color, "color");
+    const auto segments = view<int32_t>(labels, "labels"), ids = view_ids(objects, tints.size() / 3);
+    for (const auto& image : {segments, ids})
+      require(image.width == photo.width && image.height == photo.height,
+              "labels must have the size of the picture");
+    Array<uint8_t> picture({photo.height, photo.width, 3});
+    const Image<Rgb> drawn{reinterpret_cast<Rgb*>(picture.mutable_data()), photo.width, photo.height};
+    run_released(1, [&](ThreadPool&) {
+      render::draw_overlay(photo, segments, ids, reinterpret_cast<const Rgb*>(tints.data()), drawn);
+    });
+    return picture;
+  });
+
   using namespace py::literals;
   module.def("rasterize", &rasterize, "vertices"_a, "triangles"_a, "to_camera"_a, "intrinsics"_a, "width"_a,
              "height"_a, "Each pixel's depth and nearest triangle, or infinity and -1.");

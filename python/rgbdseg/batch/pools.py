@@ -14,6 +14,7 @@ import cv2
 
 from rgbdseg._base import versions
 from rgbdseg._base.extras import require
+from rgbdseg._base.memory import keep_freed_memory
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -66,6 +67,7 @@ class Pool:
 @contextmanager
 def thread_pool(workers: int) -> Iterator[Pool]:
     pool = Pool(futures.ThreadPoolExecutor(workers, _THREAD_NAME), workers)
+    keep_freed_memory()
     before = cv2.getNumThreads()
     cv2.setNumThreads(1)  # every core has a frame already
     try:

@@ -8,7 +8,9 @@ from rgbdseg._base.arrays import Doubles
 
 def checked_pose(pose: ArrayLike | None) -> Doubles:
     """The top three rows of a rigid motion."""
-    matrix = np.eye(4) if pose is None else np.asarray(pose, float)
+    if pose is None:
+        return np.eye(3, 4)
+    matrix = np.asarray(pose, float)
     if matrix.shape not in ((4, 4), (3, 4)) or not np.isfinite(matrix).all():
         raise ValueError(
             f"pose must be a finite 4x4 matrix from camera to world, not of shape {matrix.shape}"

@@ -25,7 +25,8 @@ class PotGrid:
     """Evenly spaced pots, as the picture shows them: A1 is at the top left, and A2 to its right.
 
     Args:
-        rows, columns: how many pots there are down the picture, and across it.
+        rows: how many pots there are down the picture.
+        columns: how many there are across it.
         box: (left, top, right, bottom) of the tray in the first picture, in pixels. By default the plants
             show where it is.
         orientation: the first picture's EXIF tag, from 1 to 8, if all this is as a viewer turns it. The

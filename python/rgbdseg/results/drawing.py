@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from rgbdseg import _core
-from rgbdseg._base.arrays import Bytes, Doubles, Labels, Mask
+from rgbdseg._base.arrays import Bytes, Doubles, Labels
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.results.records import Record
 from rgbdseg.results.tags import Box, draw_ids
@@ -24,28 +24,9 @@ def palette(size: int) -> Bytes:
     return np.asarray(cv2.cvtColor(hsv.astype(np.uint8)[None], cv2.COLOR_HSV2RGB)[0], np.uint8)
 
 
-def outlines(labels: Labels) -> Mask:
-    """The pixels whose right or lower neighbour has another label."""
-    edge = np.zeros(labels.shape, bool)
-    edge[:, :-1] = labels[:, :-1] != labels[:, 1:]
-    edge[:-1] |= labels[:-1] != labels[1:]
-    return edge
-
-
 def overlay(color: Bytes, labels: Labels, objects: Labels) -> Bytes:
     """The image with objects tinted and outlined in white, and the background dimmed and outlined in grey."""
-    tints = palette(int(objects.max()) + 1)
-    tints[0] = 0
-    # With a colour packed into an id's four bytes, the look-up is several times faster than NumPy's.
-    packed = cv2.cvtColor(tints[None], cv2.COLOR_RGB2RGBA).view(np.int32).ravel()
-    layer = _core.relabel(np.ascontiguousarray(objects, np.int32), packed)[..., None].view(np.uint8)
-    picture = np.asarray(
-        cv2.addWeighted(color, 0.6, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB), 0.4, 0), np.uint8
-    )
-    pixels = picture.reshape(-1, 3)
-    pixels[np.flatnonzero(outlines(labels))] = 128
-    pixels[np.flatnonzero(outlines(objects))] = 255
-    return picture
+    return _core.draw_overlay(color, labels, objects, palette(int(objects.max()) + 1))
 
 
 def plants_picture(color: Bytes, labels: Labels, plant_of: Labels) -> Bytes:
