@@ -44,7 +44,7 @@ def tally(frames: Iterable[Labelled], cup_diameter: float) -> Tally:
     counts, singles, costs = Counter(), Counter(), []
     for labelled in (one for one in frames if one[0].depth is not None and one[0].camera is not None):
         segmenting, result = least_cpu_time(rgbdseg.segment, labelled[0], threads=1)
-        picking, picks = least_cpu_time(result.picks, cup_diameter)
+        picking, picks = least_cpu_time(result.picks, cup_diameter, threads=1)
         costs.append(picking / segmenting)
         counts.update(verdict(pick, labelled, cup_diameter) for pick in picks[:3])
         picks = result.picks(cup_diameter, per_object=1)

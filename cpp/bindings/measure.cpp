@@ -24,7 +24,7 @@ std::vector<int32_t> number_objects(const Array<uint8_t>& is_object) {
 // The picks, none if `per_object` is 0, and each object's burden.
 auto find_picks(const Array<uint8_t>& color, const Array<float>& depth, const Array<int32_t>& labels,
                 const Array<uint8_t>& is_object, const Array<float>& rays, int spacing,
-                std::array<float, 3> up, float radius, int per_object) {
+                std::array<float, 3> up, float radius, int per_object, int threads) {
   const Frame frame = view_frame(color, depth, {1, 1, 0, 0});  // the rays stand for the camera
   const picks::Scene scene{frame.color,
                            frame.depth,
@@ -40,7 +40,8 @@ auto find_picks(const Array<uint8_t>& color, const Array<float>& depth, const Ar
   require(radius > 0 && per_object >= 0 && per_object <= 1000, "the radius or the count is out of range");
   const auto object_of = number_objects(is_object);
   const int objects = *std::max_element(object_of.begin(), object_of.end()) + 1;
-  return run_released(1, [&](ThreadPool& pool) {
+  constexpr int kObjectsPerThread = 8;  // with fewer, starting one costs more than it saves
+  return run_released(std::min(threads, 1 + objects / kObjectsPerThread), [&](ThreadPool& pool) {
     const picks::Samples samples(scene, object_of, objects);
     // Object, column, row; normal, room, flatness, quality.
     std::vector<std::pair<std::array<int, 3>, std::array<float, 6>>> found;

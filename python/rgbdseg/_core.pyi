@@ -72,6 +72,7 @@ def find_picks(
     up: Sequence[float],
     radius: float,
     per_object: int,
+    threads: int,
     /,
 ) -> tuple[list[tuple[list[int], list[float]]], list[tuple[list[int], float, float, bool]]]: ...
 

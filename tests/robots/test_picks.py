@@ -188,3 +188,9 @@ def test_the_best_three_on_real_frames_have_room_on_a_true_object(data):
             right.append(own > 0 and np.linalg.norm(others - point(pick), axis=1).min() > 0.01)
     assert len(right) >= 40
     assert np.mean(right) >= 0.95
+
+
+def test_picks_do_not_depend_on_the_threads():
+    result = rgbdseg.segment(synthetic.packed_cartons(0).frame)
+    assert result.is_object.sum() > 16
+    assert result.picks(threads=3) == result.picks(threads=1) != []

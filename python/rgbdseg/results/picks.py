@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg._base.checks import check_integer, check_number
+from rgbdseg._base.threads import choose_threads
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.clouds import depth_and_camera
 from rgbdseg.geometry.frame import Frame
@@ -63,10 +64,12 @@ def checked_cup(cup_diameter: float) -> float:
     return check_number("cup_diameter in metres", cup_diameter, 0.001, 0.5)
 
 
-def rank_picks(seen: Seen, cup_diameter: float, per_object: int, pose: ArrayLike | None) -> list[Record]:
+def rank_picks(
+    seen: Seen, cup_diameter: float, per_object: int, pose: ArrayLike | None, threads: int | None
+) -> list[Record]:
     motion = None if pose is None else checked_pose(pose)
     found, burdens = _search(
-        seen, checked_cup(cup_diameter) / 2, check_integer("per_object", per_object, 1, 100)
+        seen, checked_cup(cup_diameter) / 2, check_integer("per_object", per_object, 1, 100), threads
     )
     if not found:
         return []
@@ -94,7 +97,7 @@ def rank_picks(seen: Seen, cup_diameter: float, per_object: int, pose: ArrayLike
 
 
 def covered_by(seen: Seen) -> dict[int, list[int]]:
-    ids, burdens = np.flatnonzero(seen.is_object), _search(seen, CUP_DIAMETER / 2, 0)[1]
+    ids, burdens = np.flatnonzero(seen.is_object), _search(seen, CUP_DIAMETER / 2, 0, 1)[1]
     return {int(id): ids[burden.carried].tolist() for id, burden in zip(ids, burdens, strict=True)}
 
 
@@ -104,14 +107,16 @@ def _trust(confidence: Floats) -> Floats:
 
 
 def _search(
-    seen: Seen, radius: float, per_object: int
+    seen: Seen, radius: float, per_object: int, threads: int | None
 ) -> tuple[list[tuple[list[int], list[float]]], list[_Burden]]:
     depth, camera = depth_and_camera(seen.frame, "picks")
     up = _TOWARDS_CAMERA if seen.support is None else seen.support[:3]
     rays = _rays(camera, seen.frame.shape)
+    threads = choose_threads(threads, depth.size)
     found, burdens = _core.find_picks(
-        seen.frame.color, depth, seen.labels, seen.is_object, rays, _RAY_SPACING, up, radius, per_object
-    )
+        seen.frame.color, depth, seen.labels, seen.is_object, rays, _RAY_SPACING,
+        up, radius, per_object, threads,
+    )  # fmt: skip
     return found, [_Burden(*burden) for burden in burdens]
 
 

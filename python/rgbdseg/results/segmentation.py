@@ -69,13 +69,13 @@ class Segmentation:
         """An (H, W, 3) RGB picture of the objects, their ids, and the picks for this cup, if not None."""
         return self._drawn(self.shown_picks(cup_diameter), cup_diameter)
 
-    def shown_picks(self, cup_diameter: float | None) -> list[records.Record]:
+    def shown_picks(self, cup_diameter: float | None, threads: int | None = None) -> list[records.Record]:
         """As `picks`, but none for leaves, for a frame without depth or a camera, or for None."""
         if cup_diameter is None:
             return []
         checked_cup(cup_diameter)
         can_pick = not self.of_leaves and self.frame.depth is not None and self.frame.camera is not None
-        return self.picks(cup_diameter) if can_pick else []
+        return self.picks(cup_diameter, threads=threads) if can_pick else []
 
     def _drawn(self, picks: list[records.Record], cup_diameter: float | None) -> Bytes:
         picture = drawing.overlay(self.frame.color, self.labels, self.objects)
@@ -108,7 +108,12 @@ class Segmentation:
         )
 
     def picks(
-        self, cup_diameter: float = CUP_DIAMETER, pose: ArrayLike | None = None, *, per_object: int = 3
+        self,
+        cup_diameter: float = CUP_DIAMETER,
+        pose: ArrayLike | None = None,
+        *,
+        per_object: int = 3,
+        threads: int | None = None,
     ) -> list[records.Record]:
         """Places for a suction cup of this diameter in metres, as dicts, best first.
 
@@ -120,7 +125,7 @@ class Segmentation:
         >>> segment(synthetic.table(0).frame).picks()[0]["room_m"] >= 0.01
         True
         """
-        return rank_picks(self, cup_diameter, per_object, pose)
+        return rank_picks(self, cup_diameter, per_object, pose, threads)
 
     def covered_by(self) -> dict[int, list[int]]:
         """For each object's id, the ids of its neighbours that lie on it. It needs depth and a camera."""
@@ -228,7 +233,7 @@ class Segmentation:
     ) -> dict[str, bytes]:
         """What `save` writes, by name and with the index last. `image_name` is for COCO."""
         export = storing.checked_exports(export)
-        picks = self.shown_picks(cup_diameter)
+        picks = self.shown_picks(cup_diameter, threads)
         overlay = self._drawn(picks, cup_diameter)
         files = storing.encode_pictures(self.labels, self.objects, overlay, self.is_object.size - 1)
         measured = self._survey(None, threads)
