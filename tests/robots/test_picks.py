@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from cells import GREEN, GREY, RED, YELLOW, block, furniture, photographs, view
-from rgbdseg import Camera, Frame, Segmentation, segment
+from rgbdseg import Camera, Frame, Segmentation, segment, synthetic
 from rgbdseg.io.folders import labelled_frames
 from rgbdseg.synthetic import materials
 from rgbdseg.synthetic.scene import ObjectFacts
@@ -191,6 +191,6 @@ def test_the_best_three_on_real_frames_have_room_on_a_true_object(data):
 
 
 def test_picks_do_not_depend_on_the_threads():
-    result = rgbdseg.segment(synthetic.packed_cartons(0).frame)
+    result = segment(synthetic.packed_cartons(0).frame)
     assert result.is_object.sum() > 16
     assert result.picks(threads=3) == result.picks(threads=1) != []
