@@ -93,9 +93,9 @@ def main() -> None:
     frames = [files.read() for files in chosen_frames(args, labelled=False)]
     ours = {
         name if threads == args.threads else f"{name}, 1 thread": partial(run_ours, name, threads)
+        for threads in (args.threads, 1)  # outermost, or a method would warm the caches for its twin
         for name in args.methods
         if name in METHODS
-        for threads in (args.threads, 1)
     }
     print(f"median of {len(frames)} frames, --threads {args.threads}; ratios are speeds, so higher is faster")
     print_ratios({name: peers[name] for name in args.methods if name in peers} | ours, frames)
