@@ -76,6 +76,12 @@ def main() -> None:
     draw_layers()
     draw_growth()
     plant, table = synthetic.plant(0).frame, synthetic.table(0).frame
+    found = {"objects": rgbdseg.segment(table), "leaves": rgbdseg.segment(plant, method="leaves")}
+    draw_strip(
+        "overview",
+        {"a table": table.color, "objects and picks": found["objects"].overlay()}
+        | {"a plant": plant.color, "leaves": found["leaves"].overlay()},
+    )
     by_feature = {
         f'features="{features}"': rgbdseg.segment(plant, method=rgbdseg.Potts(features=features)).labels % 20
         for features in ("color", "channels")
