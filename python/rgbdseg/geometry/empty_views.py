@@ -11,6 +11,7 @@ import numpy as np
 
 from rgbdseg._base.arrays import Bytes, Doubles, Floats
 from rgbdseg._base.caching import cached_property
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.geometry.planes import Samples
@@ -25,7 +26,7 @@ _MOST_MOVED = 1 / 3
 
 def grid_step(shape: tuple[int, int]) -> int:
     """Views are kept, and compared, at one pixel in this many along each side."""
-    return max(1, round((shape[0] * shape[1] / _GRID_PIXELS) ** 0.5))
+    return sample_step(shape[0] * shape[1], _GRID_PIXELS)
 
 
 def on_grid(frame: Frame) -> tuple[Bytes, Floats]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.geometry.camera import Camera
 from rgbdseg.geometry.frame import MAX_PIXELS, Frame
 
@@ -122,7 +123,7 @@ def corrected_plane(
     plane: Sequence[float], depth: Floats, camera: Camera
 ) -> tuple[float, float, float, float]:
     """A plane that was found as if the camera were a pinhole, moved as the true rays move its points."""
-    step = max(1, round((depth.size / _PLANE_SAMPLES) ** 0.5))
+    step = sample_step(depth.size, _PLANE_SAMPLES)
     rows, columns = (step * index for index in np.nonzero(depth[::step, ::step] > 0))
     normal, z = np.array(plane[:3]), depth[rows, columns]
     heights = camera.pinhole().unproject(columns, rows, z) @ normal + plane[3]

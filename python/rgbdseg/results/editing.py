@@ -17,6 +17,7 @@ from rgbdseg.geometry.clouds import seen_points
 from rgbdseg.geometry.frame import checked_mask
 from rgbdseg.results.conduction import Pixel
 from rgbdseg.results.picks import Seen
+from rgbdseg.results.plants import LARGEST_PLANT_ID, check_has_plants
 from rgbdseg.results.seams import like_colored, part_between, thing_at
 
 Changes = dict[str, Any]
@@ -116,11 +117,10 @@ def paint(result: _Result, mask: ArrayLike) -> Changes:
 
 
 def regroup(result: _Result, ids: Iterable[int], plant: int | None) -> Changes:
-    if not result.of_leaves:
-        raise ValueError('only leaves are grouped into plants: segment with method="leaves"')
+    check_has_plants(result.of_leaves)
     chosen, changes = _checked_ids(result, ids, objects_only=True), _changes(result, result.labels, [])
     plants = changes["given_plants"]
-    plants[chosen] = plants.max() + 1 if plant is None else check_integer("plant", plant, 1, 2**24)
+    plants[chosen] = plants.max() + 1 if plant is None else check_integer("plant", plant, 1, LARGEST_PLANT_ID)
     return changes
 
 

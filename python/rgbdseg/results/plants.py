@@ -7,6 +7,13 @@ import numpy as np
 from rgbdseg._base.arrays import Floats, Labels, Mask
 from rgbdseg.methods.plants import group_into_plants
 
+LARGEST_PLANT_ID = 2**24
+
+
+def check_has_plants(of_leaves: bool) -> None:
+    if not of_leaves:
+        raise ValueError('only leaves are grouped into plants: segment with method="leaves"')
+
 
 def plants_of_leaves(labels: Labels, is_object: Mask, confidence: Floats, given: Labels | None) -> Labels:
     """The plant of each id. A leaf without a given plant takes that of most leaves of its group."""

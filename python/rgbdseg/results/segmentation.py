@@ -22,7 +22,7 @@ from rgbdseg.geometry.planes import Plane
 from rgbdseg.io.images import encode_color
 from rgbdseg.results import coco, drawing, editing, inventory, ply, records, saving, storing, tags
 from rgbdseg.results.picks import CUP_DIAMETER, checked_cup, covered_by, rank_picks
-from rgbdseg.results.plants import plants_of_leaves
+from rgbdseg.results.plants import check_has_plants, plants_of_leaves
 from rgbdseg.results.traits import plant_traits
 
 
@@ -133,8 +133,7 @@ class Segmentation:
 
     def plants(self, pose: ArrayLike | None = None) -> list[records.Record]:
         """One dict for each plant, with its count of leaves, its size, its shape and its hue."""
-        if not self.of_leaves:
-            raise ValueError('only leaves are grouped into plants: segment with method="leaves"')
+        check_has_plants(self.of_leaves)
         return plant_traits(self.frame, self.labels, self.plant_of, self._survey(pose, None))
 
     def points(self, id: int, pose: ArrayLike | None = None) -> Floats:

@@ -34,6 +34,7 @@ from rgbdseg.results.inventory import (
     Inventory,
 )
 from rgbdseg.results.picks import PICK_COLUMNS
+from rgbdseg.results.plants import LARGEST_PLANT_ID
 from rgbdseg.results.records import COLUMNS, Record
 from rgbdseg.results.traits import PLANT_COLUMNS
 
@@ -179,7 +180,7 @@ def _read_plants(index: Mapping[str, Any], largest_id: int) -> Labels | None:
     if "plants" not in index:
         return None
     plants = np.zeros(largest_id + 1, np.int32)
-    plants[index["objects"]] = [check_integer("a plant", n, 1, _MOST_SPARSE_IDS) for n in index["plants"]]
+    plants[index["objects"]] = [check_integer("a plant", n, 1, LARGEST_PLANT_ID) for n in index["plants"]]
     return plants
 
 

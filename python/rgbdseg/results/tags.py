@@ -10,6 +10,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Labels
+from rgbdseg._base.pixels import sample_step
 
 Box = tuple[int, int, int, int]  # left, top, and one past the right and the bottom
 
@@ -70,7 +71,7 @@ def anchors(
     objects: Labels, ids: Iterable[int], taken: Bytes, search_cells: int = _SEARCH_CELLS
 ) -> Iterator[tuple[int, int, int, int, int]]:
     """Each id with its innermost free pixel's x and y, the room around that, and roughly its area."""
-    step = max(round((objects.size / search_cells) ** 0.5), 1)
+    step = sample_step(objects.size, search_cells)
     coarse = np.ascontiguousarray(objects[::step, ::step])
     free = taken[::step, ::step] == 0
     for ahead, behind in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):

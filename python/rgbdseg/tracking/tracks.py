@@ -8,6 +8,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.geometry.frame import Frame
 from rgbdseg.tracking.columns import Columns
 
@@ -21,7 +22,7 @@ AREA, PLACE, DEPTH = 0, slice(1, 3), 6
 
 def grid_step(frame: Frame) -> int:
     """Objects are matched on a grid that has every so many pixels of the frame."""
-    return max(1, round((frame.shape[0] * frame.shape[1] / _GRID_PIXELS) ** 0.5))
+    return sample_step(frame.shape[0] * frame.shape[1], _GRID_PIXELS)
 
 
 @dataclass

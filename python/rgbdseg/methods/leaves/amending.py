@@ -7,6 +7,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Bytes, Floats, Labels, Mask
+from rgbdseg._base.pixels import strongest
 from rgbdseg.methods.plants import are_resolved, group_into_plants
 from rgbdseg.methods.plants.heads import find_heads, typical_radius
 
@@ -85,9 +86,7 @@ def _cut_between_heads(labels: Labels, confidence: Floats, foliage: Mask) -> tup
         heads * confidence.size + labels[foliage], return_inverse=True, return_counts=True
     )
     pieces = keys % confidence.size
-    largest = np.zeros(confidence.size, np.intp)
-    order = np.argsort(areas, kind="stable")
-    largest[pieces[order]] = order
+    largest = strongest(pieces, np.arange(keys.size), areas, confidence.size)
     is_cut = (areas > _LEAST_CUT * np.bincount(pieces, areas)[pieces]) | (pieces == confidence.size - 1)
     cut = np.full_like(labels, BACKGROUND)
     cut[foliage] = np.where(is_cut, np.arange(keys.size), largest[pieces])[key_of] + BACKGROUND + 1

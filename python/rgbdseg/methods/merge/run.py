@@ -8,6 +8,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Floats
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.geometry.planes import Plane
 from rgbdseg.methods.base import Job, Judgement, Partition
 from rgbdseg.methods.merge.model import Model
@@ -28,7 +29,7 @@ def merge_regions(
 
 def find_support(model: Model, job: Job) -> Plane | None:
     """The support alone, from a sample of the pixels."""
-    step = max(round((job.mask.size / _SUPPORT_PIXELS) ** 0.5), 1)
+    step = sample_step(job.mask.size, _SUPPORT_PIXELS)
     color, depth, mask = job.color[::step, ::step], job.depth[::step, ::step], job.mask[::step, ::step]
     if np.isnan(depth).all():
         return None

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from rgbdseg._base.arrays import Floats, Indices, Labels, Mask
+from rgbdseg._base.pixels import nearest_ids, sample_step
 
 _WORKING_PIXELS = 320 * 240
 _WORKING_RADIUS = 6  # in pixels; the picture is reduced no further than leaves a head this large
@@ -18,7 +19,7 @@ _LEAST_PAIR, _MOST_AREA = 1.7, 1.5
 def find_heads(foliage: Mask) -> Labels:
     """(H, W): the head, from 1, that each pixel is in or nearest to. There must be some foliage."""
     radius = typical_radius(foliage)
-    step = max(min(round((foliage.size / _WORKING_PIXELS) ** 0.5), int(radius / _WORKING_RADIUS)), 1)
+    step = min(sample_step(foliage.size, _WORKING_PIXELS), max(int(radius / _WORKING_RADIUS), 1))
     small = np.ascontiguousarray(foliage[::step, ::step])
     count, *found, _ = cv2.connectedComponentsWithStats(small.view(np.uint8))
     masses, boxes = (np.asarray(part, np.int32) for part in found)
@@ -39,7 +40,7 @@ def find_heads(foliage: Mask) -> Labels:
         parts = _part_canopy(inside, hearts[owners == mass] - (left, top), typical_area)
         heads[window][inside] = count + parts
         count += parts.max() + 1
-    nearest = _nearest(heads)
+    nearest = nearest_ids(heads)[0]
     return np.asarray(
         cv2.resize(nearest, foliage.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), np.int32
     )
@@ -72,7 +73,7 @@ def _part_canopy(inside: Mask, hearts: Indices, typical_area: float) -> Labels:
     for _ in range(3):
         seeds = np.zeros(inside.shape, np.int32)
         seeds[hearts[:, 1], hearts[:, 0]] = np.arange(len(hearts)) + 1
-        parts = _nearest(seeds)[inside] - 1
+        parts = nearest_ids(seeds)[0][inside] - 1
         areas = np.bincount(parts, minlength=len(hearts))
         middles = []
         for own in np.split(places[np.argsort(parts, kind="stable")], np.cumsum(areas)[:-1]):
@@ -83,14 +84,6 @@ def _part_canopy(inside: Mask, hearts: Indices, typical_area: float) -> Labels:
                 middles.append(own.mean(axis=0))
         hearts = np.rint(middles).astype(int).clip(0, np.subtract(inside.shape[::-1], 1))
     return parts
-
-
-def _nearest(seeds: Labels) -> Labels:
-    """Each 0 takes the value of the nearest other pixel."""
-    places = cv2.distanceTransformWithLabels(
-        (seeds == 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-    )[1]
-    return np.asarray(seeds[seeds > 0][places - 1])
 
 
 def _depths(foliage: Mask) -> Floats:

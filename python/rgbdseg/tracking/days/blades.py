@@ -8,6 +8,7 @@ import numpy as np
 
 from rgbdseg import _core
 from rgbdseg._base.arrays import Doubles, Indices, Mask, Places
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.columns import Columns
 from rgbdseg.tracking.days.motion import Motion
@@ -100,7 +101,7 @@ def _heights(result: Segmentation) -> Doubles:
     frame, count = result.frame, result.is_object.size
     if frame.depth is None:
         return np.full(count, np.nan)
-    step = max(round((frame.depth.size / _DEPTH_SAMPLES) ** 0.5), 1)
+    step = sample_step(frame.depth.size, _DEPTH_SAMPLES)
     labels, depth = result.labels[::step, ::step], frame.depth[::step, ::step]
     known = result.is_object[labels] & (depth > 0)
     sums, counts = (np.bincount(labels[known], values, count) for values in (np.log(depth[known]), None))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rgbdseg._base.arrays import Doubles, Indices, Labels, Mask
+from rgbdseg._base.pixels import nearest_ids, strongest
 from rgbdseg.methods.plants import are_resolved
 from rgbdseg.results.segmentation import Segmentation
 
@@ -33,12 +34,10 @@ class Territories:
     @classmethod
     def of(cls, footprint: Labels, areas: Doubles, foliage: Mask) -> Territories:
         """`footprint` has each plant's row plus 1, is not blank, and may be smaller than `foliage`."""
-        gaps, seeds = cv2.distanceTransformWithLabels(
-            (footprint == 0).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-        )
+        nearest, gaps = nearest_ids(footprint)
         y, x = np.nonzero(foliage)
         at = y * footprint.shape[0] // foliage.shape[0], x * footprint.shape[1] // foliage.shape[1]
-        rows = footprint[footprint > 0][seeds[at] - 1].astype(np.intp) - 1
+        rows = nearest[at].astype(np.intp) - 1
         return cls(foliage, rows, gaps[at].astype(float) * foliage.shape[1] / footprint.shape[1], areas)
 
     def claims(
@@ -51,13 +50,6 @@ class Territories:
     @property
     def say(self) -> Doubles:
         return np.asarray(1 / (1 + (self.gaps / (_FADING * np.sqrt(self.areas))[self.rows]) ** 2))
-
-
-def strongest(owners: Indices, choices: Indices, strengths: Doubles, count: int) -> Indices:
-    """For each of `count` owners, its strongest choice, or -1."""
-    best, order = np.full(count, -1), np.argsort(strengths, kind="stable")
-    best[owners[order]] = choices[order]
-    return best
 
 
 def share_leaves(labels: Labels, groups: Labels, leaders: Indices, lands: Territories) -> Indices:

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from rgbdseg._base.arrays import Indices, Labels
+from rgbdseg._base.pixels import strongest
 from rgbdseg.geometry.pots import PotGrid
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.days.blades import Blades
 from rgbdseg.tracking.days.motion import Motion
 from rgbdseg.tracking.days.pairing import pair_leaves
-from rgbdseg.tracking.days.parting import cut_between_plants, share_leaves, strongest
+from rgbdseg.tracking.days.parting import cut_between_plants, share_leaves
 from rgbdseg.tracking.days.tray import Plants, Tray, plants_of
 
 _PLANT_PATIENCE, _LEAF_PATIENCE = 1000, 3  # pictures for which one that is out of sight keeps its id

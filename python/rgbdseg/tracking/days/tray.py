@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from rgbdseg._base.arrays import Doubles, Labels, Mask, Places
+from rgbdseg._base.pixels import sample_step
 from rgbdseg.geometry.pots import PotGrid, Pots, spacing_of
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking.days.blades import Blades
@@ -136,4 +137,4 @@ def _columns(plants: Plants) -> tuple[Places, Doubles]:
 
 
 def _step(shape: tuple[int, int]) -> int:
-    return max(round((shape[0] * shape[1] / _FOOTPRINT_PIXELS) ** 0.5), 1)
+    return sample_step(shape[0] * shape[1], _FOOTPRINT_PIXELS)
