@@ -17,7 +17,7 @@ from rgbdseg.batch.work import Task, Work, apply_steps, take_steps
 from rgbdseg.geometry.pots import PotGrid
 from rgbdseg.io.folders import FrameFiles
 from rgbdseg.io.images import orientation_of
-from rgbdseg.results.inventory import ID_IMAGES, Inventory
+from rgbdseg.results.inventory import Inventory
 from rgbdseg.results.segmentation import Segmentation
 from rgbdseg.tracking import Tracker
 
@@ -91,7 +91,7 @@ class Following:
         if store.overwrite or not self.work.choices.method.finds_leaves:
             return task
         saved = Inventory.find(store.folder(task.files.name))
-        if saved and saved.index.get("of_leaves") and (saved.checked or set(saved.edited) & set(ID_IMAGES)):
+        if saved and saved.index.get("of_leaves") and saved.is_vouched_for:
             ids = saved.id_image("labels"), saved.id_image("objects"), saved.index.get("plants")
             return replace(task, correction=digest(*ids))
         return task

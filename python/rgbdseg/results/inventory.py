@@ -89,6 +89,11 @@ class Inventory:
         """The `edited_files`, or failing those the index of a checked result."""
         return self.edited_files or ((INDEX_FILE,) if self.checked else ())
 
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether it was checked, or corrected by painting its ids."""
+        return self.checked or not set(self.edited_files).isdisjoint(ID_IMAGES)
+
     def is_unchanged(self, name: str) -> bool:
         path = self.folder / name
         if not holds_data(path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from rgbdseg._base.atomic import PathLike
 from rgbdseg.batch import StoredResult, open_results
-from rgbdseg.results.inventory import ID_IMAGES, Inventory, read_batch_file
+from rgbdseg.results.inventory import Inventory, read_batch_file
 
 
 def checked_results(output: PathLike, frames: PathLike | None = None, **reading: Any) -> list[StoredResult]:
@@ -17,7 +17,7 @@ def checked_results(output: PathLike, frames: PathLike | None = None, **reading:
     """
     folders = result_folders(Path(output)) or [Path(output)]  # which `open_results` then refuses
     found = (one for folder in folders for one in open_results(folder, frames, **reading))
-    return [one for one in found if _is_vouched_for(one.inventory())]
+    return [one for one in found if one.inventory().is_vouched_for]
 
 
 def result_folders(folder: Path) -> list[Path]:
@@ -30,8 +30,3 @@ def result_folders(folder: Path) -> list[Path]:
 
 def _is_output(folder: Path) -> bool:
     return bool(Inventory.find(folder) or read_batch_file(folder))
-
-
-def _is_vouched_for(saved: Inventory) -> bool:
-    images = set(ID_IMAGES).intersection(saved.files)
-    return saved.checked or any(not saved.is_unchanged(name) and name in saved.edited for name in images)
